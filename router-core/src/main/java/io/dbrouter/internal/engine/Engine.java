@@ -1,0 +1,113 @@
+package io.dbrouter.internal.engine;
+
+import io.dbrouter.ShardRouter;
+import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.jdbc.Databases;
+import io.dbrouter.internal.jdbc.Pools;
+import io.dbrouter.internal.jdbc.RoutingDataSource;
+import io.dbrouter.internal.key.KeyRules;
+import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.plugin.Dispatch;
+import io.dbrouter.internal.plugin.KeyGuard;
+import io.dbrouter.internal.plugin.RouterPlugin;
+import io.dbrouter.internal.schema.SchemaCreator;
+import io.dbrouter.internal.schema.Script;
+import io.dbrouter.internal.scope.Routes;
+import io.dbrouter.internal.scope.ThreadShardRouter;
+import io.dbrouter.internal.sql.Analyzer;
+import java.sql.SQLException;
+import java.util.Map;
+import org.apache.ibatis.mapping.Environment;
+import org.apache.ibatis.session.Configuration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One router, assembled. It does not own its pools. */
+public final class Engine {
+  private static final Logger log = LoggerFactory.getLogger(Engine.class);
+
+  private final ShardMap map;
+  private final Routes routes;
+  private final KeyRules keyRules;
+  private final Databases databases;
+  private final RoutingDataSource dataSource;
+  private final Dispatch dispatch;
+
+  public Engine(Settings settings, Map<String, Pools> pools) {
+    Analyzer analyzer = new Analyzer(settings.map().tables());
+    this.map = settings.map();
+    this.routes = new Routes(map.placement());
+    this.keyRules = new KeyRules(settings.defaultKey());
+    this.databases = Databases.of(map.names(), settings.defaultDatabase(), pools);
+    this.dataSource = new RoutingDataSource(databases, routes, analyzer);
+    this.dispatch =
+        new Dispatch(
+            map,
+            routes,
+            keyRules,
+            analyzer,
+            databases,
+            new KeyGuard(map, settings.keyCaseChosen()));
+    log.info(
+        "Routing to {} databases x {} tables by the hash '{}'; unlisted tables live in {}.",
+        map.layout().dbCount(),
+        map.layout().tbCount(),
+        map.placement().hash().name(),
+        databases.fallback().name());
+    if (map.tables().listsNone()) {
+      log.warn(
+          "db-router.tables is not set, so every table of a routed statement counts as sharded, and the key guards are off.");
+    }
+  }
+
+  public ShardMap map() {
+    return map;
+  }
+
+  public Routes routes() {
+    return routes;
+  }
+
+  public KeyRules keyRules() {
+    return keyRules;
+  }
+
+  public Databases databases() {
+    return databases;
+  }
+
+  public RoutingDataSource dataSource() {
+    return dataSource;
+  }
+
+  public ShardRouter router() {
+    return new ThreadShardRouter(map, routes);
+  }
+
+  /**
+   * Adds the plugin if the configuration uses this router's data source, and tells whether it does.
+   */
+  public boolean install(Configuration configuration) {
+    Environment environment = configuration.getEnvironment();
+    boolean ours = environment != null && dataSource.isBehind(environment.getDataSource());
+    if (ours) {
+      RouterPlugin.install(configuration, dispatch);
+    }
+    return ours;
+  }
+
+  /**
+   * Creates what the script describes, where it is missing. {@code source} names it in messages.
+   */
+  public void createSchema(String source, String script) {
+    try {
+      SchemaCreator.create(
+          new Script(source, script, databases.fallback().dialect(), map), databases);
+    } catch (SQLException e) {
+      throw new Misconfiguration(
+          source + " could not be applied. " + e.getMessage(),
+          "Make every database reachable, and start again.",
+          e);
+    }
+  }
+}

@@ -1,0 +1,14 @@
+package io.dbrouter.internal.engine;
+
+import io.dbrouter.internal.placement.ShardMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the router needs besides its data sources.
+ *
+ * @param defaultKey the key of a bare {@code @DBRouter}; empty if there is none
+ * @param defaultDatabase null for the first shard database
+ * @param keyCaseChosen whether the user has set key-case
+ */
+public record Settings(
+    ShardMap map, String defaultKey, @Nullable String defaultDatabase, boolean keyCaseChosen) {}

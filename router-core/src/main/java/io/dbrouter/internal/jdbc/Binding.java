@@ -1,0 +1,108 @@
+package io.dbrouter.internal.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A physical connection that a logical one holds, with the statements in progress on it. */
+final class Binding {
+  final Database database;
+  final Connection connection;
+
+  private final List<Statement> inProgress = new ArrayList<>(2);
+  private final boolean poolAutoCommit;
+  private boolean poolReadOnly;
+  private int poolIsolation;
+  private Mode mode;
+
+  /** Takes the connection over, and closes it if it does not take the mode. */
+  Binding(Database database, Connection connection, Mode wanted) throws SQLException {
+    this.database = database;
+    this.connection = connection;
+    try {
+      this.poolAutoCommit = connection.getAutoCommit();
+      this.mode = poolMode();
+      apply(wanted);
+    } catch (SQLException e) {
+      connection.close();
+      throw database.named(e);
+    }
+  }
+
+  private Mode poolMode() {
+    return poolAutoCommit ? Mode.INITIAL : new Mode(false, false, Mode.POOL_ISOLATION);
+  }
+
+  void apply(Mode wanted) throws SQLException {
+    // Drivers take the other two settings only between transactions.
+    if (wanted.autoCommit() && !mode.autoCommit()) {
+      connection.setAutoCommit(true);
+    }
+    if (wanted.readOnly() != mode.readOnly()) {
+      poolReadOnly = mode.readOnly() ? poolReadOnly : connection.isReadOnly();
+      connection.setReadOnly(wanted.readOnly() || poolReadOnly);
+    }
+    if (wanted.isolation() != mode.isolation()) {
+      poolIsolation =
+          mode.isolation() == Mode.POOL_ISOLATION
+              ? connection.getTransactionIsolation()
+              : poolIsolation;
+      connection.setTransactionIsolation(
+          wanted.isolation() == Mode.POOL_ISOLATION ? poolIsolation : wanted.isolation());
+    }
+    if (!wanted.autoCommit() && mode.autoCommit()) {
+      connection.setAutoCommit(false);
+    }
+    mode = wanted;
+  }
+
+  void started(Statement statement) throws SQLException {
+    int last = inProgress.size() - 1;
+    // Dropping the closed ones at the end keeps a long transaction's list short, at constant cost.
+    for (; last >= 0 && inProgress.get(last).isClosed(); last--) {
+      inProgress.remove(last);
+    }
+    if (last < 0 || !inProgress.get(last).equals(statement)) {
+      inProgress.add(statement);
+    }
+  }
+
+  void finished(Statement statement) {
+    int at = inProgress.lastIndexOf(statement);
+    if (at >= 0) {
+      inProgress.remove(at);
+    }
+  }
+
+  /** Whether giving the connection back would cut off a cursor or a batch. */
+  boolean isBusy() throws SQLException {
+    while (!inProgress.isEmpty() && inProgress.get(inProgress.size() - 1).isClosed()) {
+      inProgress.remove(inProgress.size() - 1);
+    }
+    return !inProgress.isEmpty();
+  }
+
+  void end(boolean commit) throws SQLException {
+    try {
+      if (!mode.autoCommit() && commit) {
+        connection.commit();
+      } else if (!mode.autoCommit()) {
+        connection.rollback();
+      }
+    } catch (SQLException e) {
+      throw database.named(e);
+    }
+  }
+
+  /** Gives the connection back as it came. */
+  void release(boolean commit) throws SQLException {
+    try (connection) {
+      if (!connection.isClosed()) {
+        end(commit);
+        apply(poolMode());
+      }
+    }
+  }
+}

@@ -1,0 +1,286 @@
+package io.dbrouter.internal.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.RoutingException;
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which physical connection serves each statement of a logical one.
+ *
+ * <p>One connection, the home, comes from a main pool and carries the transaction. It can move
+ * until the first write. Any other database is read on a loan from its reserve.
+ */
+final class Bindings {
+  private final List<Binding> loans = new ArrayList<>();
+  private final List<Database> readOutside = new ArrayList<>();
+  private Mode mode = Mode.INITIAL;
+  private @Nullable Binding home;
+  private boolean homeRead;
+  private boolean written;
+
+  /** Once set, the transaction can only roll back. */
+  private @Nullable Refusal doom;
+
+  Mode mode() {
+    return mode;
+  }
+
+  @Nullable Binding home() {
+    return home;
+  }
+
+  Binding bind(Database database, boolean writes) throws SQLException {
+    if (writes) {
+      checkNotDoomed();
+    }
+    Binding binding = choose(database, writes);
+    if (!mode.autoCommit()) {
+      if (writes) {
+        checkIsolation(binding);
+        written = true;
+      }
+      if (binding.equals(home)) {
+        homeRead = true;
+      } else {
+        noteReadOutside(database);
+      }
+    }
+    return binding;
+  }
+
+  private Binding choose(Database database, boolean writes) throws SQLException {
+    if (home != null && home.database.equals(database)) {
+      return home;
+    }
+    returnIdleLoans();
+    if (home == null) {
+      return moveHome(database);
+    }
+    if (mode.autoCommit()) {
+      return home.isBusy() || findLoan(database) != null ? borrow(database) : moveHome(database);
+    }
+    if (written && writes) {
+      throw doom(secondDatabase(home.database, database));
+    }
+    if (writes) {
+      return moveHome(database);
+    }
+    // The first shard that was read keeps its snapshot, since it is the likeliest to be written.
+    return written || home.isBusy() || (homeRead && home.database.isShard())
+        ? borrow(database)
+        : moveHome(database);
+  }
+
+  private Binding moveHome(Database database) throws SQLException {
+    Binding old = home;
+    home = null;
+    if (old != null) {
+      if (homeRead) {
+        noteReadOutside(old.database);
+      }
+      if (old.isBusy()) {
+        loans.add(old);
+      } else {
+        old.release(true); // first, so that nothing is held during the wait
+      }
+    }
+    homeRead = false;
+    home = new Binding(database, database.connect(), mode);
+    return home;
+  }
+
+  private Binding borrow(Database database) throws SQLException {
+    Binding loan = findLoan(database);
+    if (loan == null) {
+      loan = new Binding(database, database.borrow(), mode);
+      loans.add(loan);
+    }
+    return loan;
+  }
+
+  private @Nullable Binding findLoan(Database database) {
+    return loans.stream().filter(loan -> loan.database.equals(database)).findFirst().orElse(null);
+  }
+
+  private void noteReadOutside(Database database) {
+    if (!readOutside.contains(database)) {
+      readOutside.add(database);
+    }
+  }
+
+  /** A write that rests on a read outside the transaction would escape its isolation. */
+  private void checkIsolation(Binding binding) throws SQLException {
+    if (!readOutside.contains(binding.database)) {
+      return;
+    }
+    int level = binding.connection.getTransactionIsolation();
+    // MySQL's default level detects no lost update anyway.
+    boolean mysqlDefault =
+        mode.isolation() == Mode.POOL_ISOLATION && binding.database.dialect() == Dialect.MYSQL;
+    if (level > Connection.TRANSACTION_REPEATABLE_READ
+        || (level == Connection.TRANSACTION_REPEATABLE_READ && !mysqlDefault)) {
+      throw doom(
+          "This transaction read "
+              + binding.database
+              + " while it was bound to another database, so its"
+              + " isolation level cannot protect a write there. Read the other databases before the"
+              + " transaction, or make its first read one of "
+              + binding.database
+              + ".");
+    }
+    readOutside.remove(binding.database);
+  }
+
+  private static String secondDatabase(Database first, Database second) {
+    return "A transaction writes to one database. This one has written to "
+        + first
+        + ", so a write or locking read on "
+        + second
+        + " is refused. "
+        + (first.isShard() && second.isShard()
+            ? "Use one transaction for each key, with an outbox table to carry the work between them."
+            : "List the unsharded table in db-router.tables with split: false, so that every database"
+                + " has its own, or write it in a separate transaction.");
+  }
+
+  private Refusal doom(String message) {
+    doom = new Refusal(Refusal.Reason.SECOND_DATABASE, message);
+    return doom;
+  }
+
+  void checkNotDoomed() {
+    if (doom != null) {
+      throw new RoutingException(
+          "The transaction can only roll back, after this refusal: " + doom.getMessage(), doom);
+    }
+  }
+
+  void returnIdleLoans() throws SQLException {
+    for (int i = loans.size() - 1; i >= 0; i--) {
+      if (!loans.get(i).isBusy()) {
+        loans.remove(i).release(true);
+      }
+    }
+  }
+
+  /** Any connection to the database, for a question that runs no statement. */
+  Connection any(Database database, boolean routed) throws SQLException {
+    boolean free = home == null || (routed && !written && !homeRead && !home.isBusy());
+    return (free ? choose(database, false) : requireNonNull(home)).connection;
+  }
+
+  void setMode(Mode wanted) throws SQLException {
+    if (wanted.autoCommit() && !mode.autoCommit() && (homeRead || doom != null)) {
+      commit(); // as JDBC has it
+    }
+    if (home != null) {
+      home.apply(wanted);
+    }
+    for (Binding loan : loans) {
+      loan.apply(wanted);
+    }
+    mode = wanted;
+  }
+
+  void commit() throws SQLException {
+    try {
+      checkNotDoomed();
+    } catch (RoutingException refused) {
+      rollback();
+      throw refused;
+    }
+    end(true);
+  }
+
+  void rollback() throws SQLException {
+    end(false);
+  }
+
+  private void end(boolean commit) throws SQLException {
+    if (home != null) {
+      home.end(commit);
+    }
+    written = false;
+    homeRead = false;
+    doom = null;
+    readOutside.clear();
+    returnIdleLoans();
+  }
+
+  Savepoint savepoint(@Nullable String name) throws SQLException {
+    if (mode.autoCommit()) {
+      throw new SQLException("A savepoint needs a transaction: turn auto-commit off.");
+    }
+    if (home == null) {
+      return new Mark(null, null, name);
+    }
+    return new Mark(
+        home,
+        name == null ? home.connection.setSavepoint() : home.connection.setSavepoint(name),
+        name);
+  }
+
+  void rollback(Savepoint savepoint) throws SQLException {
+    Mark mark = Mark.of(savepoint);
+    if (home != null && home.equals(mark.binding())) {
+      home.connection.rollback(mark.physical());
+    } else if (home != null) {
+      // All that this connection has done came after the savepoint.
+      home.end(false);
+      written = false;
+    }
+  }
+
+  void release(Savepoint savepoint) throws SQLException {
+    Mark mark = Mark.of(savepoint);
+    if (home != null && home.equals(mark.binding())) {
+      home.connection.releaseSavepoint(mark.physical());
+    }
+  }
+
+  /** Rolls back what is open, and gives every connection back even if one fails. */
+  void close() throws SQLException {
+    Binding next = home != null ? home : loans.isEmpty() ? null : loans.remove(loans.size() - 1);
+    home = null;
+    if (next != null) {
+      try {
+        next.release(false);
+      } finally {
+        close();
+      }
+    }
+  }
+
+  /** A savepoint of the logical connection, which may be older than any physical one. */
+  private record Mark(
+      @Nullable Binding binding, @Nullable Savepoint physical, @Nullable String name)
+      implements Savepoint {
+    static Mark of(Savepoint savepoint) throws SQLException {
+      if (savepoint instanceof Mark mark) {
+        return mark;
+      }
+      throw new SQLException("The savepoint was not set on a routed connection.");
+    }
+
+    @Override
+    public int getSavepointId() {
+      return System.identityHashCode(this);
+    }
+
+    @Override
+    public String getSavepointName() throws SQLException {
+      if (name == null) {
+        throw new SQLException("The savepoint has no name.");
+      }
+      return name;
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package io.dbrouter.internal.jdbc;
+
+import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLTransientConnectionException;
+import javax.sql.DataSource;
+
+/**
+ * A place for statements. The default database is one of its own, even if it shares a shard's
+ * pools.
+ */
+public final class Database {
+  private final String name;
+  private final int index;
+  private final Pools pools;
+  private final Product product;
+  private volatile boolean recognized;
+
+  Database(String name, int index, Pools pools, Product product) {
+    this.name = name;
+    this.index = index;
+    this.pools = pools;
+    this.product = product;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** A shard database's position, counted from 0. */
+  public int index() {
+    return index;
+  }
+
+  public boolean isShard() {
+    return index != Route.UNSET;
+  }
+
+  /** The dialect that all databases share. Only if none has been reached yet does this connect. */
+  public Dialect dialect() throws SQLException {
+    if (!product.isKnown()) {
+      connect().close();
+    }
+    return product.dialect();
+  }
+
+  Product product() {
+    return product;
+  }
+
+  public Connection connect() throws SQLException {
+    return connect(pools.main());
+  }
+
+  Connection borrow() throws SQLException {
+    return connect(pools.reserve());
+  }
+
+  private Connection connect(DataSource pool) throws SQLException {
+    Connection connection;
+    try {
+      connection = pool.getConnection();
+    } catch (SQLException e) {
+      throw new SQLTransientConnectionException(
+          "No connection to " + this + ": " + e.getMessage(), e.getSQLState(), e.getErrorCode(), e);
+    }
+    if (!recognized) {
+      try {
+        product.recognize(name, connection.getMetaData().getDatabaseProductName());
+      } catch (SQLException | RuntimeException e) {
+        connection.close();
+        throw e;
+      }
+      recognized = true;
+    }
+    return connection;
+  }
+
+  /** Adds this database's name to the error of a lost connection, which drivers leave out. */
+  public SQLException named(SQLException error) {
+    String state = String.valueOf(error.getSQLState());
+    boolean lost =
+        state.startsWith("08")
+            || state.startsWith("57P")
+            || error instanceof SQLNonTransientConnectionException;
+    return lost && !(error instanceof SQLTransientConnectionException)
+        ? new SQLNonTransientConnectionException(
+            "Lost the connection to " + this + ": " + error.getMessage(),
+            state,
+            error.getErrorCode(),
+            error)
+        : error;
+  }
+
+  @Override
+  public String toString() {
+    return isShard() ? name : "the default database (" + name + ")";
+  }
+}

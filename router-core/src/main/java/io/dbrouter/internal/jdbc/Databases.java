@@ -1,0 +1,63 @@
+package io.dbrouter.internal.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.placement.Names;
+import io.dbrouter.internal.scope.Route;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The shard databases in order, and the default database. */
+public record Databases(List<Database> shards, Database fallback) {
+  /** {@code defaultName} is null for the first shard database. */
+  public static Databases of(Names names, @Nullable String defaultName, Map<String, Pools> pools) {
+    List<String> used = usedNames(names, defaultName, pools.keySet());
+    Product product = new Product();
+    String fallback = defaultName == null ? used.get(0) : defaultName;
+    return new Databases(
+        IntStream.range(0, names.databases().size())
+            .mapToObj(
+                i -> new Database(used.get(i), i, requireNonNull(pools.get(used.get(i))), product))
+            .toList(),
+        new Database(fallback, Route.UNSET, requireNonNull(pools.get(fallback)), product));
+  }
+
+  /** The data sources that the layout needs, shards first. All must be among those given. */
+  public static List<String> usedNames(
+      Names names, @Nullable String defaultName, Set<String> given) {
+    for (String name : names.databases()) {
+      if (!given.contains(name)) {
+        throw new Misconfiguration(
+            "db-router.datasources."
+                + name
+                + " is missing: db-count is "
+                + names.databases().size()
+                + ", and the data sources are "
+                + new TreeSet<>(given)
+                + ".",
+            "Add it with its url, or correct db-router.db-count.");
+      }
+    }
+    if (defaultName != null && !given.contains(defaultName)) {
+      throw new Misconfiguration(
+          "db-router.default-datasource is '"
+              + defaultName
+              + "', which is not in db-router.datasources.",
+          "Add it there, or use one of " + new TreeSet<>(given) + ".");
+    }
+    return Stream.concat(names.databases().stream(), Stream.ofNullable(defaultName))
+        .distinct()
+        .toList();
+  }
+
+  /** The route's database, or the default one if there is no route. */
+  public Database of(Route route) {
+    return route.isSet() ? shards.get(route.database()) : fallback;
+  }
+}

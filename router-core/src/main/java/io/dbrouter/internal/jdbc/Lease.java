@@ -1,0 +1,52 @@
+package io.dbrouter.internal.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** One statement's use of a physical connection. */
+public final class Lease {
+  private final LogicalConnection logical;
+  private final Bindings bindings;
+  private final Binding binding;
+
+  Lease(LogicalConnection logical, Bindings bindings, Binding binding) {
+    this.logical = logical;
+    this.bindings = bindings;
+    this.binding = binding;
+  }
+
+  /** Makes a statement, through whatever wraps the logical connection. */
+  public interface Preparation {
+    Statement prepare() throws SQLException;
+  }
+
+  public Database database() {
+    return binding.database;
+  }
+
+  public Connection physical() {
+    return binding.connection;
+  }
+
+  /** Runs the preparation while the logical connection makes its statements on this lease. */
+  public Statement prepare(Preparation preparation) throws SQLException {
+    logical.aim(binding);
+    try {
+      return preparation.prepare();
+    } finally {
+      logical.aim(null);
+    }
+  }
+
+  /** Keeps the connection until the statement is closed or finished. */
+  public void start(Statement statement) throws SQLException {
+    binding.started(statement);
+  }
+
+  /** Lets the connection go, if no other statement needs it. */
+  public void finish(Statement statement) throws SQLException {
+    binding.finished(statement);
+    bindings.returnIdleLoans();
+  }
+}

@@ -1,0 +1,124 @@
+package io.dbrouter.internal.key;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
+import java.lang.reflect.Parameter;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Proxy;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.ibatis.annotations.Param;
+import org.apache.ibatis.reflection.TypeParameterResolver;
+import org.apache.ibatis.session.ResultHandler;
+import org.apache.ibatis.session.RowBounds;
+import org.jspecify.annotations.Nullable;
+
+/** A method as one type has it, with all the declarations that it overrides, nearest first. */
+record Declarations(Class<?> type, Method method, List<Method> all) {
+  static Declarations of(Class<?> type, Method method) {
+    List<Class<?>> signature = parameterTypes(method, type);
+    List<Method> all = new ArrayList<>();
+    for (Class<?> ancestor : ancestry(type)) {
+      for (Method declared : ancestor.getDeclaredMethods()) {
+        if (declared.getName().equals(method.getName())
+            && !declared.isBridge()
+            && (Arrays.equals(declared.getParameterTypes(), method.getParameterTypes())
+                || parameterTypes(declared, type).equals(signature))) {
+          all.add(declared);
+        }
+      }
+    }
+    return new Declarations(type, method, all.isEmpty() ? List.of(method) : all);
+  }
+
+  /** The type and its supertypes, nearest first. Proxy classes carry no names, so are left out. */
+  static List<Class<?>> ancestry(Class<?> type) {
+    List<Class<?>> found = new ArrayList<>(List.of(type));
+    for (int i = 0; i < found.size(); i++) {
+      Stream.concat(
+              Stream.ofNullable(found.get(i).getSuperclass()),
+              Stream.of(found.get(i).getInterfaces()))
+          .filter(parent -> !found.contains(parent))
+          .forEach(found::add);
+    }
+    found.removeIf(each -> each == Object.class || each == Proxy.class || Proxy.isProxyClass(each));
+    return found;
+  }
+
+  /**
+   * The nearest annotation of the kind, whether it stands there itself or on another annotation.
+   */
+  static <A extends Annotation> @Nullable A nearest(
+      Class<A> kind, List<? extends AnnotatedElement> places) {
+    for (AnnotatedElement place : places) {
+      if (place.isAnnotationPresent(kind)) {
+        return place.getAnnotation(kind);
+      }
+      for (Annotation other : place.getDeclaredAnnotations()) {
+        if (other.annotationType().isAnnotationPresent(kind)) {
+          return other.annotationType().getAnnotation(kind);
+        }
+      }
+    }
+    return null;
+  }
+
+  /** The parameters, with type variables resolved as far as the type does. */
+  List<Argument> arguments() {
+    List<Class<?>> types = parameterTypes(all.get(0), type);
+    return IntStream.range(0, types.size())
+        .mapToObj(i -> new Argument(i, types.get(i), names(i)))
+        .filter(argument -> !argument.isMyBatisControl())
+        .toList();
+  }
+
+  private List<String> names(int index) {
+    List<Parameter> parameters = all.stream().map(each -> each.getParameters()[index]).toList();
+    return Stream.concat(
+            parameters.stream()
+                .map(each -> each.getAnnotation(Param.class))
+                .filter(Objects::nonNull)
+                .map(Param::value),
+            parameters.stream().filter(Parameter::isNamePresent).map(Parameter::getName))
+        .distinct()
+        .toList();
+  }
+
+  private static List<Class<?>> parameterTypes(Method method, Class<?> type) {
+    Class<?> owner =
+        method.getDeclaringClass().isAssignableFrom(type) ? type : method.getDeclaringClass();
+    Type[] resolved = TypeParameterResolver.resolveParamTypes(method, owner);
+    return IntStream.range(0, resolved.length)
+        .<Class<?>>mapToObj(i -> raw(resolved[i], method.getParameterTypes()[i]))
+        .toList();
+  }
+
+  private static Class<?> raw(Type type, Class<?> erased) {
+    if (type instanceof ParameterizedType generic) {
+      return raw(generic.getRawType(), erased);
+    }
+    return type instanceof Class<?> plain && erased.isAssignableFrom(plain) ? plain : erased;
+  }
+
+  @Override
+  public String toString() {
+    return ancestry(type).get(0).getSimpleName() + "." + method.getName();
+  }
+
+  /** A parameter, with its {@code @Param} name first. */
+  record Argument(int index, Class<?> type, List<String> names) {
+    private boolean isMyBatisControl() {
+      return RowBounds.class.isAssignableFrom(type) || ResultHandler.class.isAssignableFrom(type);
+    }
+
+    String name() {
+      return names.isEmpty() ? "argument " + (index + 1) : names.get(0);
+    }
+  }
+}

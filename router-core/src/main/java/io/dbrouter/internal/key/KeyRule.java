@@ -1,0 +1,190 @@
+package io.dbrouter.internal.key;
+
+import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.key.Declarations.Argument;
+import io.dbrouter.internal.placement.Keys;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.apache.ibatis.binding.MapperMethod.ParamMap;
+import org.apache.ibatis.reflection.ReflectorFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Where one routed method has its key. It is worked out once, from the declared types. */
+public final class KeyRule {
+  private final Declarations declarations;
+  private final List<Argument> arguments;
+  private final List<String> path;
+  private final boolean onMethod;
+  private final ReflectorFactory reflectors;
+  private final Candidate[] candidates;
+  private final String what;
+
+  /** A place where the key may be. */
+  private record Candidate(Argument argument, PropertyPath path, boolean named) {}
+
+  KeyRule(Declarations declarations, String key, boolean onMethod, ReflectorFactory reflectors) {
+    this.declarations = declarations;
+    this.arguments = declarations.arguments();
+    this.path = List.of(key.split("\\.", -1));
+    this.onMethod = onMethod;
+    this.reflectors = reflectors;
+    this.what = "The key " + (key.isEmpty() ? "" : "'" + key + "' ") + "of " + declarations;
+    this.candidates = findCandidates().toArray(Candidate[]::new);
+  }
+
+  private List<Candidate> findCandidates() {
+    if (isLoneArgument() && Keys.isKeyType(arguments.get(0).type())) {
+      return candidate(arguments.get(0), List.of(), true).toList();
+    }
+    if (path.contains("")) {
+      throw new Misconfiguration(
+          what + " is missing, or has an empty step.",
+          "Write a path such as @DBRouter(key = \"userId\"), or set db-router.key.");
+    }
+    List<Argument> named =
+        arguments.stream().filter(each -> each.names().contains(path.get(0))).toList();
+    List<Candidate> found =
+        named.isEmpty()
+            ? arguments.stream().flatMap(each -> candidate(each, path, false)).toList()
+            : named.stream()
+                .flatMap(each -> candidate(each, path.subList(1, path.size()), true))
+                .toList();
+    if (found.isEmpty() && (onMethod || !named.isEmpty())) {
+      throw new Misconfiguration(notFound(null), remedy());
+    }
+    List<Candidate> certain = found.stream().filter(each -> each.path().isCertain()).toList();
+    if (certain.size() > 1) {
+      throw ambiguous(certain.get(0), certain.get(1));
+    }
+    certain.forEach(this::checkType);
+    return found;
+  }
+
+  private boolean isLoneArgument() {
+    return onMethod && arguments.size() == 1;
+  }
+
+  private Stream<Candidate> candidate(Argument argument, List<String> steps, boolean named) {
+    return Stream.ofNullable(PropertyPath.from(argument.type(), steps, reflectors))
+        .map(found -> new Candidate(argument, found, named));
+  }
+
+  private void checkType(Candidate candidate) {
+    Class<?> type = candidate.path().endType();
+    if (!Keys.isKeyType(type) && (!PropertyPath.isOpen(type) || Map.class.isAssignableFrom(type))) {
+      throw new Misconfiguration(
+          what + " is a " + type.getTypeName() + ".", "Point the path at " + Keys.TYPES + ".");
+    }
+  }
+
+  public Method method() {
+    return declarations.method();
+  }
+
+  /** The call's key as text, or null if only the type is annotated and this call has no key. */
+  public @Nullable String keyOf(@Nullable Object[] args) {
+    Candidate source = null;
+    Object key = null;
+    for (Candidate candidate : candidates) {
+      Object argument = args[candidate.argument().index()];
+      if (argument == null && !candidate.named() && !(onMethod && candidate.path().isCertain())) {
+        continue; // as in MyBatis-Plus's update(null, wrapper)
+      }
+      boolean isKeyItself =
+          isLoneArgument() && argument != null && Keys.isKeyType(argument.getClass());
+      Object value = isKeyItself ? argument : candidate.path().read(argument);
+      if (value != PropertyPath.ABSENT) {
+        if (source != null) {
+          throw ambiguous(source, candidate);
+        }
+        source = candidate;
+        key = value;
+      }
+    }
+    if (source == null && onMethod) {
+      throw new Refusal(Refusal.Reason.BAD_KEY, notFound(args) + " " + remedy());
+    }
+    return source == null ? null : Keys.text(key, what);
+  }
+
+  /** The error for a call that has neither a key nor an enclosing route. */
+  public Refusal noRoute(@Nullable Object[] args) {
+    return new Refusal(
+        Refusal.Reason.NO_ROUTE,
+        notFound(args)
+            + " There is no enclosing route either. Call it inside ShardRouter.run(key, ...),"
+            + " or give it the key. "
+            + remedy());
+  }
+
+  /** The arguments that MyBatis made this parameter object from, or null if it does not fit. */
+  public @Nullable Object @Nullable [] argumentsOf(@Nullable Object parameter) {
+    @Nullable Object[] args = new Object[method().getParameterCount()];
+    for (int position = 0; position < arguments.size(); position++) {
+      Argument argument = arguments.get(position);
+      Object value = parameter;
+      if (parameter instanceof ParamMap<?> map) {
+        Optional<String> name =
+            Stream.concat(
+                    argument.names().stream(),
+                    Stream.of("param" + (position + 1), "collection", "array"))
+                .filter(map::containsKey)
+                .findFirst();
+        if (name.isEmpty()) {
+          return null;
+        }
+        value = map.get(name.get());
+      } else if (arguments.size() > 1) {
+        return null;
+      }
+      Class<?> boxed = MethodType.methodType(argument.type()).wrap().returnType();
+      if (value != null && !boxed.isInstance(value)) {
+        return null;
+      }
+      args[argument.index()] = value;
+    }
+    return args;
+  }
+
+  private Misconfiguration ambiguous(Candidate one, Candidate other) {
+    return new Misconfiguration(
+        what
+            + " is ambiguous: both "
+            + one.argument().name()
+            + " and "
+            + other.argument().name()
+            + " have it.",
+        "Start the path at the parameter that you mean, as in '"
+            + one.argument().name()
+            + "."
+            + String.join(".", path)
+            + "'.");
+  }
+
+  private String notFound(@Nullable Object @Nullable [] args) {
+    StringJoiner offered = new StringJoiner(", ", "(", ")");
+    for (Argument argument : arguments) {
+      Object value = args == null ? null : args[argument.index()];
+      List<String> steps =
+          argument.names().contains(path.get(0)) ? path.subList(1, path.size()) : path;
+      offered.add(
+          argument.name()
+              + ": "
+              + PropertyPath.describe(argument.type(), value, steps, reflectors));
+    }
+    return what + " is not among its arguments " + offered + ".";
+  }
+
+  private String remedy() {
+    return "The key is a path that starts at a parameter, or at a property of one."
+        + (arguments.stream().anyMatch(each -> each.names().isEmpty())
+            ? " Name the parameters with @Param, or compile with -parameters."
+            : "");
+  }
+}

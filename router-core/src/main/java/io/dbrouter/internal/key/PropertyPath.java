@@ -1,0 +1,156 @@
+package io.dbrouter.internal.key;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.dbrouter.RoutingException;
+import io.dbrouter.internal.placement.Keys;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.ibatis.reflection.Reflector;
+import org.apache.ibatis.reflection.ReflectorFactory;
+import org.apache.ibatis.reflection.invoker.Invoker;
+import org.jspecify.annotations.Nullable;
+
+/** Follows property names through beans, records and maps, reading them as MyBatis does. */
+final class PropertyPath {
+  /** The result when a map or an object's class lacks a property of the path. */
+  static final Object ABSENT = new Object();
+
+  private static final Object[] NO_ARGUMENTS = {};
+  private static final Set<String> NOT_PROPERTIES = Set.of("class", "hashCode", "toString");
+  private static final int MOST_NAMES_SHOWN = 30;
+
+  private final ReflectorFactory reflectors;
+  private final String[] names;
+
+  /** Null from the first step whose declared type does not tell. */
+  private final @Nullable Invoker[] getters;
+
+  private final Class<?> endType;
+
+  private PropertyPath(
+      ReflectorFactory reflectors, String[] names, @Nullable Invoker[] getters, Class<?> endType) {
+    this.reflectors = reflectors;
+    this.names = names;
+    this.getters = getters;
+    this.endType = endType;
+  }
+
+  /** The path from a declared type, or null if the types show that it cannot exist. */
+  static @Nullable PropertyPath from(
+      Class<?> start, List<String> names, ReflectorFactory reflectors) {
+    @Nullable Invoker[] getters = new Invoker[names.size()];
+    Class<?> type = start;
+    for (int i = 0; i < getters.length; i++) {
+      String name = names.get(i);
+      if (hasProperties(type) && reflectors.findForClass(type).hasGetter(name)) {
+        getters[i] = reflectors.findForClass(type).getGetInvoker(name);
+        type = reflectors.findForClass(type).getGetterType(name);
+      } else if (isOpen(type)) {
+        type = Object.class;
+      } else {
+        return null;
+      }
+    }
+    return new PropertyPath(reflectors, names.toArray(String[]::new), getters, type);
+  }
+
+  /** Whether only a value can tell which properties there are. */
+  static boolean isOpen(Class<?> type) {
+    return type == Object.class
+        || Map.class.isAssignableFrom(type)
+        || (Modifier.isAbstract(type.getModifiers()) && hasProperties(type));
+  }
+
+  private static boolean hasProperties(Class<?> type) {
+    return !type.isPrimitive()
+        && !type.isArray()
+        && !Keys.isKeyType(type)
+        && !Map.class.isAssignableFrom(type)
+        && !Collection.class.isAssignableFrom(type);
+  }
+
+  /** Whether the declared types prove that the path exists. */
+  boolean isCertain() {
+    return Arrays.stream(getters).allMatch(Objects::nonNull);
+  }
+
+  Class<?> endType() {
+    return endType;
+  }
+
+  /** The value at the path's end, null if a step on the way is null, or {@link #ABSENT}. */
+  @Nullable Object read(@Nullable Object start) {
+    Object value = start;
+    for (int i = 0; i < names.length && value != null && value != ABSENT; i++) {
+      value = step(value, names[i], getters[i]);
+    }
+    return value;
+  }
+
+  private @Nullable Object step(Object owner, String name, @Nullable Invoker known) {
+    if (known != null) {
+      return get(known, owner, name);
+    }
+    if (owner instanceof Map<?, ?> map) {
+      return map.containsKey(name) ? map.get(name) : ABSENT;
+    }
+    if (!hasProperties(owner.getClass())) {
+      return ABSENT;
+    }
+    Reflector reflector = reflectors.findForClass(owner.getClass());
+    return reflector.hasGetter(name) ? get(reflector.getGetInvoker(name), owner, name) : ABSENT;
+  }
+
+  private static @Nullable Object get(Invoker getter, Object owner, String name) {
+    try {
+      return getter.invoke(owner, NO_ARGUMENTS);
+    } catch (ReflectiveOperationException e) {
+      throw new RoutingException(
+          "Reading the key from "
+              + owner.getClass().getName()
+              + "."
+              + name
+              + " failed; see the cause.",
+          e instanceof InvocationTargetException ? e.getCause() : e);
+    }
+  }
+
+  /** Lists what a type or its value offers, and what lies along the path in it, for an error. */
+  static String describe(
+      Class<?> declared, @Nullable Object value, List<String> path, ReflectorFactory reflectors) {
+    Class<?> type = value == null ? declared : value.getClass();
+    Stream<String> offered;
+    if (value instanceof Map<?, ?> map) {
+      offered = map.keySet().stream().map(String::valueOf);
+    } else if (hasProperties(type) && !type.getName().startsWith("java.")) {
+      offered = Stream.of(reflectors.findForClass(type).getGetablePropertyNames());
+    } else {
+      return type.getSimpleName();
+    }
+    return offered
+        .filter(name -> !NOT_PROPERTIES.contains(name))
+        .sorted()
+        .limit(MOST_NAMES_SHOWN)
+        .map(
+            name ->
+                path.size() > 1 && path.get(0).equals(name)
+                    ? name + ": " + describeStep(type, value, path, reflectors)
+                    : name)
+        .collect(joining(", ", type.getSimpleName() + " {", "}"));
+  }
+
+  private static String describeStep(
+      Class<?> type, @Nullable Object value, List<String> path, ReflectorFactory reflectors) {
+    PropertyPath step = requireNonNull(from(type, path.subList(0, 1), reflectors));
+    return describe(step.endType, step.read(value), path.subList(1, path.size()), reflectors);
+  }
+}

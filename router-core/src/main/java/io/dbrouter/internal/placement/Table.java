@@ -1,0 +1,35 @@
+package io.dbrouter.internal.placement;
+
+import io.dbrouter.internal.error.Misconfiguration;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A logical table that every shard database holds.
+ *
+ * @param column the key column, or null if the rows are never checked or moved
+ * @param split whether each database holds one table for each suffix, or just one
+ */
+public record Table(String name, @Nullable String column, boolean split) {
+  private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_$-]+");
+
+  /** A table as the user lists it. */
+  public static Table listed(String name, @Nullable String column, boolean split) {
+    String property = "db-router.tables." + name;
+    if (!NAME.matcher(name).matches() || (column != null && !NAME.matcher(column).matches())) {
+      throw new Misconfiguration(
+          property + " has a name or a column that is not a plain name.",
+          "Write both without quotes, spaces or a schema.");
+    }
+    if (split && column == null) {
+      throw new Misconfiguration(
+          property + ".column is missing.",
+          "Name the column that holds the key, or set " + property + ".split: false.");
+    }
+    return new Table(name, column, split);
+  }
+
+  public String physicalName(String suffix) {
+    return split ? name + suffix : name;
+  }
+}

@@ -1,0 +1,57 @@
+package io.dbrouter.internal.placement;
+
+import io.dbrouter.internal.error.Misconfiguration;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The sharded tables, found by name in any letter case. With none listed, every table is one. */
+public final class Tables {
+  private final Map<String, Table> byName = new LinkedHashMap<>();
+  private final Set<String> suffixes = new HashSet<>();
+
+  public Tables(Collection<Table> listed, Names names) {
+    names.suffixes().forEach(suffix -> suffixes.add(fold(suffix)));
+    for (Table table : listed) {
+      if (byName.put(fold(table.name()), table) != null) {
+        throw new Misconfiguration(
+            "db-router.tables lists " + table.name() + " twice.", "Remove one of the entries.");
+      }
+    }
+  }
+
+  public List<Table> listed() {
+    return List.copyOf(byName.values());
+  }
+
+  public boolean listsNone() {
+    return byName.isEmpty();
+  }
+
+  public @Nullable Table find(String name) {
+    return listsNone() ? new Table(name, null, suffixes.size() > 1) : byName.get(fold(name));
+  }
+
+  /** The split table that this is a physical name of, if any. */
+  public @Nullable Table findByPhysicalName(String name) {
+    String folded = fold(name);
+    for (Table table : byName.values()) {
+      String prefix = fold(table.name());
+      if (table.split()
+          && folded.startsWith(prefix)
+          && suffixes.contains(folded.substring(prefix.length()))) {
+        return table;
+      }
+    }
+    return null;
+  }
+
+  private static String fold(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+}

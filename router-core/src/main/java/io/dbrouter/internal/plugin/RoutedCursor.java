@@ -1,0 +1,69 @@
+package io.dbrouter.internal.plugin;
+
+import io.dbrouter.internal.jdbc.Lease;
+import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.scope.Routes;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Iterator;
+import org.apache.ibatis.cursor.Cursor;
+import org.apache.ibatis.exceptions.PersistenceException;
+
+/** Brings a cursor's route back for each row, whose nested selects run long after the call. */
+record RoutedCursor<E>(
+    Cursor<E> cursor, Routes routes, Route route, Lease lease, Statement statement)
+    implements Cursor<E> {
+  @Override
+  public Iterator<E> iterator() {
+    Iterator<E> rows = cursor.iterator();
+    return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        boolean more = routes.call(route, rows::hasNext);
+        if (!more) {
+          finish();
+        }
+        return more;
+      }
+
+      @Override
+      public E next() {
+        return routes.call(route, rows::next);
+      }
+    };
+  }
+
+  @Override
+  public void close() {
+    try {
+      cursor.close();
+    } catch (Exception e) { // checked in MyBatis 3.5 only
+      throw new PersistenceException("The cursor could not be closed.", e);
+    } finally {
+      finish();
+    }
+  }
+
+  private void finish() {
+    try {
+      lease.finish(statement);
+    } catch (SQLException e) {
+      throw new PersistenceException("The cursor could not be closed.", e);
+    }
+  }
+
+  @Override
+  public boolean isOpen() {
+    return cursor.isOpen();
+  }
+
+  @Override
+  public boolean isConsumed() {
+    return cursor.isConsumed();
+  }
+
+  @Override
+  public int getCurrentIndex() {
+    return cursor.getCurrentIndex();
+  }
+}

@@ -1,0 +1,218 @@
+package io.dbrouter.internal.plugin;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.jdbc.Database;
+import io.dbrouter.internal.jdbc.Lease;
+import io.dbrouter.internal.jdbc.LogicalConnection;
+import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.sql.Analysis;
+import io.dbrouter.internal.sql.Template;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.ibatis.cursor.Cursor;
+import org.apache.ibatis.executor.keygen.SelectKeyGenerator;
+import org.apache.ibatis.executor.parameter.ParameterHandler;
+import org.apache.ibatis.executor.statement.StatementHandler;
+import org.apache.ibatis.mapping.BoundSql;
+import org.apache.ibatis.mapping.MappedStatement;
+import org.apache.ibatis.mapping.SqlCommandType;
+import org.apache.ibatis.mapping.StatementType;
+import org.apache.ibatis.session.ResultHandler;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs one statement on its database, with physical table names, after the key guard. */
+final class RoutedHandler implements StatementHandler {
+  private static final Logger log = LoggerFactory.getLogger("io.dbrouter.sql");
+
+  /** Keeps a user's text from being taken for a tag. */
+  private static final String TAG =
+      " /* db-router " + Long.toHexString(ThreadLocalRandom.current().nextLong()) + " ";
+
+  /** Other plugins reach MyBatis's own handler through a field of this name. */
+  private final StatementHandler delegate;
+
+  private final Dispatch dispatch;
+  private final MappedStatement mapped;
+  private final Route route;
+  private @Nullable String tag;
+  private @Nullable Analysis analysis;
+  private @Nullable Lease lease;
+
+  RoutedHandler(StatementHandler delegate, Dispatch dispatch) {
+    this.delegate = delegate;
+    this.dispatch = dispatch;
+    this.mapped = Internals.statement(delegate);
+    Route tagged =
+        RouteTag.of(delegate.getBoundSql()); // as for PageHelper's count on another thread
+    this.route = tagged == null ? dispatch.routes.current() : tagged;
+  }
+
+  /** The batch and reuse executors compare this text, so it must differ between shards. */
+  @Override
+  public BoundSql getBoundSql() {
+    BoundSql boundSql = delegate.getBoundSql();
+    if (lease == null && RoutedExecutor.keepsStatements(Internals.executor(delegate))) {
+      tag = TAG + route.id() + " */";
+      if (!boundSql.getSql().endsWith(tag)) {
+        Internals.setSql(boundSql, boundSql.getSql() + tag);
+      }
+    }
+    return boundSql;
+  }
+
+  /** Only now have all other plugins had their say on the SQL. */
+  private Lease lease(Connection connection) throws SQLException {
+    String sql = delegate.getBoundSql().getSql();
+    analysis = dispatch.analyze(tag == null ? sql : sql.replace(tag, ""), route);
+    Database database = dispatch.database(mapped, analysis, route);
+    boolean isSelectKey = mapped.getId().endsWith(SelectKeyGenerator.SELECT_KEY_SUFFIX);
+    if (isSelectKey || mapped.getKeyGenerator() instanceof SelectKeyGenerator) {
+      database = besideSelectKey(database, isSelectKey);
+    }
+    boolean writes =
+        analysis.writes()
+            || isSelectKey
+            || mapped.getSqlCommandType() != SqlCommandType.SELECT
+            || mapped.isDirtySelect();
+    if (log.isDebugEnabled()) {
+      log.debug("{}: {}", database.name(), physicalSql().replaceAll("[\\s\\p{Cntrl}]+", " "));
+    }
+    lease = connection.unwrap(LogicalConnection.class).lease(database, writes);
+    return lease;
+  }
+
+  private Database besideSelectKey(Database own, boolean isSelectKey) {
+    Database parent = dispatch.keyParent.get();
+    if (parent == null || parent.equals(own)) {
+      return own;
+    } else if (isSelectKey) {
+      return parent;
+    }
+    throw new Refusal(
+        Refusal.Reason.WRONG_SHARD,
+        mapped.getId()
+            + " goes to "
+            + own
+            + ", but its selectKey ran on "
+            + parent
+            + ". Call it outside the route.");
+  }
+
+  private String physicalSql() {
+    Template template = requireNonNull(analysis).template();
+    return route.isSet() ? template.with(dispatch.suffix(route)) : template.logical();
+  }
+
+  @Override
+  public Statement prepare(Connection connection, Integer transactionTimeout) throws SQLException {
+    Lease granted = lease(connection);
+    Internals.setSql(delegate.getBoundSql(), physicalSql());
+    try {
+      return granted.prepare(() -> delegate.prepare(connection, transactionTimeout));
+    } catch (SQLException e) {
+      throw granted.database().named(e);
+    } finally {
+      restoreSql();
+    }
+  }
+
+  private void restoreSql() {
+    Internals.setSql(delegate.getBoundSql(), requireNonNull(analysis).template().logical());
+  }
+
+  @Override
+  public void parameterize(Statement statement) throws SQLException {
+    boolean prepared = lease != null;
+    // A kept statement skips prepare, but not the rules.
+    Lease granted =
+        lease != null
+            ? lease
+            : lease(Internals.executor(delegate).getTransaction().getConnection());
+    Analysis analyzed = requireNonNull(analysis);
+    granted.start(statement);
+    boolean passed = false;
+    try {
+      BoundValues values = new BoundValues(statement, analyzed);
+      delegate.parameterize(values.recorder());
+      if (route.isSet()) {
+        dispatch.guard.check(mapped.getId(), analyzed, route, values, granted);
+      }
+      passed = true;
+    } catch (SQLException e) {
+      throw granted.database().named(e);
+    } finally {
+      if (!passed && prepared) {
+        // An earlier call may have left rows in a kept statement's batch, so only a new one goes.
+        statement.close();
+        granted.finish(statement);
+      }
+    }
+  }
+
+  private interface Execution<T extends @Nullable Object> {
+    T run() throws SQLException;
+  }
+
+  private <T extends @Nullable Object> T execute(Execution<T> execution) throws SQLException {
+    // An unprepared statement reads its text only now.
+    boolean unprepared = mapped.getStatementType() == StatementType.STATEMENT;
+    if (unprepared) {
+      Internals.setSql(delegate.getBoundSql(), physicalSql());
+    }
+    try {
+      return execution.run();
+    } catch (SQLException e) {
+      throw requireNonNull(lease).database().named(e);
+    } finally {
+      if (unprepared) {
+        restoreSql();
+      }
+    }
+  }
+
+  private <T> T executeAndFinish(Statement statement, Execution<T> execution) throws SQLException {
+    try {
+      return execute(execution);
+    } finally {
+      requireNonNull(lease).finish(statement);
+    }
+  }
+
+  @Override
+  public int update(Statement statement) throws SQLException {
+    return executeAndFinish(statement, () -> delegate.update(statement));
+  }
+
+  @Override
+  @SuppressWarnings("rawtypes") // as StatementHandler declares it
+  public <E> List<E> query(Statement statement, ResultHandler resultHandler) throws SQLException {
+    return executeAndFinish(statement, () -> delegate.query(statement, resultHandler));
+  }
+
+  @Override
+  public <E> Cursor<E> queryCursor(Statement statement) throws SQLException {
+    Cursor<E> cursor = execute(() -> delegate.queryCursor(statement));
+    return new RoutedCursor<>(cursor, dispatch.routes, route, requireNonNull(lease), statement);
+  }
+
+  @Override
+  public void batch(Statement statement) throws SQLException {
+    execute(
+        () -> {
+          delegate.batch(statement);
+          return statement;
+        });
+  }
+
+  @Override
+  public ParameterHandler getParameterHandler() {
+    return delegate.getParameterHandler();
+  }
+}

@@ -1,0 +1,53 @@
+package io.dbrouter.internal.plugin;
+
+import io.dbrouter.internal.error.Misconfiguration;
+import org.apache.ibatis.executor.BaseExecutor;
+import org.apache.ibatis.executor.Executor;
+import org.apache.ibatis.executor.statement.RoutingStatementHandler;
+import org.apache.ibatis.executor.statement.StatementHandler;
+import org.apache.ibatis.plugin.Interceptor;
+import org.apache.ibatis.plugin.Invocation;
+import org.apache.ibatis.session.Configuration;
+
+/**
+ * Wraps one configuration's executors and statement handlers. It is the innermost plugin, so all
+ * others see logical names, and what they add to a statement is routed too.
+ */
+public final class RouterPlugin implements Interceptor {
+  private final Dispatch dispatch;
+
+  private RouterPlugin(Dispatch dispatch) {
+    this.dispatch = dispatch;
+  }
+
+  /** Puts the plugin first, whatever was registered before. A second call does nothing. */
+  public static void install(Configuration configuration, Dispatch dispatch) {
+    if (!isInstalled(configuration)) {
+      Internals.interceptors(configuration).add(0, new RouterPlugin(dispatch));
+    }
+  }
+
+  public static boolean isInstalled(Configuration configuration) {
+    return configuration.getInterceptors().stream().anyMatch(RouterPlugin.class::isInstance);
+  }
+
+  @Override
+  public Object plugin(Object target) {
+    if (target instanceof RoutingStatementHandler handler) {
+      return new RoutedHandler(Internals.base(handler), dispatch);
+    } else if (target instanceof Executor executor
+        && Internals.base(executor) instanceof BaseExecutor base) {
+      return RoutedExecutor.wrap(executor, base, dispatch);
+    } else if (target instanceof Executor || target instanceof StatementHandler) {
+      throw new Misconfiguration(
+          "Another MyBatis plugin has moved in front of the router's, which must be the innermost.",
+          "Register plugins with Configuration.addInterceptor or as beans.");
+    }
+    return target;
+  }
+
+  @Override
+  public Object intercept(Invocation invocation) {
+    throw new IllegalStateException("plugin() makes no proxy that could call this");
+  }
+}

@@ -1,0 +1,97 @@
+package io.dbrouter.internal.schema;
+
+import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.jdbc.Database;
+import io.dbrouter.internal.jdbc.Databases;
+import io.dbrouter.internal.sql.DdlStatement;
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Creates what a script describes and a database lacks. Several instances may do so at once. */
+public final class SchemaCreator {
+  private static final Logger log = LoggerFactory.getLogger(SchemaCreator.class);
+
+  private static final Set<Integer> MYSQL_DUPLICATES =
+      Set.of(1007, 1050, 1060, 1061, 1068, 1826, 3822);
+  private static final Set<Integer> H2_DUPLICATES =
+      Set.of(42101, 42111, 42121, 90017, 90035, 90045, 90078, 90119);
+  private static final Set<String> POSTGRESQL_DUPLICATES =
+      Set.of("42P06", "42P07", "42P16", "42701", "42710");
+  private static final int ATTEMPTS = 3;
+
+  private SchemaCreator() {}
+
+  public static void create(Script script, Databases databases) throws SQLException {
+    script.checkRepeatable();
+    Map<String, Database> byName = new LinkedHashMap<>();
+    databases.shards().forEach(shard -> byName.put(shard.name(), shard));
+    byName.putIfAbsent(databases.fallback().name(), databases.fallback());
+    for (Database database : byName.values()) {
+      try (Connection connection = database.connect()) {
+        connection.setAutoCommit(true);
+        for (Script.Step step :
+            script.steps(database.isShard(), database.name().equals(databases.fallback().name()))) {
+          apply(script, step, database.name(), connection);
+        }
+      }
+    }
+    log.info("All that {} describes exists in {}.", script.source(), byName.keySet());
+  }
+
+  /** Runs one step, and returns false if what it creates was there already. */
+  public static boolean apply(
+      Script script, Script.Step step, String database, Connection connection) {
+    boolean createsTable = step.origin().kind() == DdlStatement.Kind.CREATES_TABLE;
+    for (int attempt = 1; ; attempt++) {
+      try (Statement statement = connection.createStatement()) {
+        statement.setEscapeProcessing(false);
+        statement.execute(step.sql());
+        return true;
+      } catch (SQLException e) {
+        // A new table can also fail on a name that another table has taken.
+        boolean duplicate = isDuplicate(e, script.dialect());
+        if (createsTable && step.table() != null ? exists(connection, step.table()) : duplicate) {
+          return false;
+        }
+        // Another instance may be creating the same thing, and then the next try finds it.
+        if (attempt == ATTEMPTS) {
+          throw new Misconfiguration(
+              "In "
+                  + script.source()
+                  + ", "
+                  + step.origin().place()
+                  + " failed on "
+                  + database
+                  + ": "
+                  + e.getMessage(),
+              "Correct the script. What it has created so far stays, and is skipped next time.",
+              e);
+        }
+      }
+    }
+  }
+
+  private static boolean isDuplicate(SQLException error, Dialect dialect) {
+    return switch (dialect) {
+      case MYSQL -> MYSQL_DUPLICATES.contains(error.getErrorCode());
+      case H2 -> H2_DUPLICATES.contains(error.getErrorCode());
+      case POSTGRESQL -> POSTGRESQL_DUPLICATES.contains(String.valueOf(error.getSQLState()));
+    };
+  }
+
+  private static boolean exists(Connection connection, String table) {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("SELECT 1 FROM " + table + " WHERE 1 = 0");
+      return true;
+    } catch (SQLException missing) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package io.dbrouter.internal.scope;
+
+import io.dbrouter.Shard;
+import io.dbrouter.ShardRouter;
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.placement.Keys;
+import io.dbrouter.internal.placement.Layout;
+import io.dbrouter.internal.placement.ShardMap;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The public face of {@link Routes}. */
+public final class ThreadShardRouter implements ShardRouter {
+  private final ShardMap map;
+  private final Routes routes;
+
+  public ThreadShardRouter(ShardMap map, Routes routes) {
+    this.map = map;
+    this.routes = routes;
+  }
+
+  @Override
+  public Shard locate(Object key) {
+    return map.shard(map.placement().slot(Keys.text(key, "The key")));
+  }
+
+  @Override
+  public void run(Object key, Runnable work) {
+    runOn(routeTo(key), work);
+  }
+
+  @Override
+  public void run(Shard shard, Runnable work) {
+    runOn(routeTo(shard), work);
+  }
+
+  @Override
+  public <T extends @Nullable Object> T call(Object key, Supplier<T> work) {
+    return routes.call(routeTo(key), work);
+  }
+
+  @Override
+  public <T extends @Nullable Object> T call(Shard shard, Supplier<T> work) {
+    return routes.call(routeTo(shard), work);
+  }
+
+  @Override
+  public Scope open(Object key) {
+    return routes.enter(routeTo(key));
+  }
+
+  @Override
+  public Scope open(Shard shard) {
+    return routes.enter(routeTo(shard));
+  }
+
+  @Override
+  public void forEachShard(Consumer<Shard> work) {
+    Layout layout = map.layout();
+    for (int slot = 0; slot < layout.slots(); slot++) {
+      Shard shard = map.shard(slot);
+      runOn(Route.explicit(layout.database(slot), layout.table(slot)), () -> work.accept(shard));
+    }
+  }
+
+  @Override
+  public void forEachDatabase(Consumer<String> work) {
+    for (int database = 0; database < map.layout().dbCount(); database++) {
+      String name = map.names().databases().get(database);
+      runOn(Route.explicit(database, Route.UNSET), () -> work.accept(name));
+    }
+  }
+
+  @Override
+  public Optional<Shard> current() {
+    Route route = routes.current();
+    return route.table() == Route.UNSET
+        ? Optional.empty()
+        : Optional.of(map.names().shard(route.database(), route.table()));
+  }
+
+  @Override
+  public Runnable carry(Runnable task) {
+    Route route = routes.current();
+    return () -> runOn(route, task);
+  }
+
+  @Override
+  public <T extends @Nullable Object> Supplier<T> carryCall(Supplier<T> task) {
+    Route route = routes.current();
+    return () -> routes.call(route, task);
+  }
+
+  private void runOn(Route route, Runnable work) {
+    routes.call(
+        route,
+        () -> {
+          work.run();
+          return route;
+        });
+  }
+
+  private Route routeTo(@Nullable Object keyOrShard) {
+    if (!(keyOrShard instanceof Shard shard)) {
+      return routes.toKey(Keys.text(keyOrShard, "The key"), null);
+    }
+    int database = map.names().databases().indexOf(shard.database());
+    int table = map.names().suffixes().indexOf(shard.tableSuffix());
+    if (database < 0 || table < 0) {
+      throw new Refusal(
+          Refusal.Reason.NO_ROUTE,
+          "There is no "
+              + shard
+              + ". Use one from "
+              + map.shard(0)
+              + " to "
+              + map.shard(map.layout().slots() - 1)
+              + ".");
+    }
+    return Route.explicit(database, table);
+  }
+}

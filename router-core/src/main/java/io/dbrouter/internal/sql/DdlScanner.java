@@ -1,0 +1,203 @@
+package io.dbrouter.internal.sql;
+
+import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.sql.Tokens.Span;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the tables in DDL, and the names of their indexes and constraints. Such a name takes its
+ * table's suffix wherever the database wants it unique across tables.
+ */
+final class DdlScanner {
+  private static final Set<String> MODIFIERS =
+      Set.of(
+          "UNIQUE",
+          "FULLTEXT",
+          "SPATIAL",
+          "HASH",
+          "TEMPORARY",
+          "TEMP",
+          "UNLOGGED",
+          "CACHED",
+          "MEMORY",
+          "GLOBAL",
+          "LOCAL");
+  private static final Set<String> CONSTRAINT_KINDS =
+      Set.of("PRIMARY", "UNIQUE", "FOREIGN", "CHECK");
+  private static final Set<String> SIZED_TYPES = Set.of("VARCHAR", "CHAR", "ENUM");
+
+  private final Findings findings;
+  private final Tokens tokens;
+  private final Span statement;
+  private final List<Integer> ownedNames = new ArrayList<>();
+  private int subject = -1;
+  private int subjectName = -1;
+  private @Nullable Table subjectTable;
+
+  DdlScanner(Findings findings, Span statement) {
+    this.findings = findings;
+    this.tokens = findings.tokens;
+    this.statement = statement;
+  }
+
+  /** Returns false if this is no DDL on a table. */
+  boolean scan() {
+    int kind = kindOfObject(tokens, statement.from());
+    int name = skipConditions(kind + 1);
+    switch (tokens.word(statement.from()) + " " + tokens.word(kind)) {
+      case "CREATE TABLE", "ALTER TABLE" -> definition(subject(name));
+      case "DROP TABLE" ->
+          tokens.split(name, statement.to(), ",").forEach(item -> subject(item.from()));
+      case "CREATE INDEX", "DROP INDEX" -> index(name);
+      case "COMMENT ON" -> comment(kind + 1);
+      default -> {
+        return false;
+      }
+    }
+    if (subjectTable != null && subjectTable.split()) {
+      ownedNames.forEach(findings::suffix);
+    }
+    return subject >= 0;
+  }
+
+  /** The token after the verb that says what is created, altered or dropped. */
+  static int kindOfObject(Tokens tokens, int verb) {
+    return tokens.skipAll(verb + 1, MODIFIERS);
+  }
+
+  /** The first token of the name of the table that the statement is about, or -1. */
+  int subject() {
+    return subject;
+  }
+
+  /** The token of that table's own name, without a schema. */
+  int subjectName() {
+    return subjectName;
+  }
+
+  /** The tokens that name an index or a constraint in the schema's own name space. */
+  List<Integer> ownedNames() {
+    return ownedNames;
+  }
+
+  private int subject(int name) {
+    return subject(name, tokens.lastName(name));
+  }
+
+  private int subject(int first, int last) {
+    subject = first;
+    subjectName = last;
+    subjectTable = findings.table(first, last);
+    return last + 1;
+  }
+
+  private int skipConditions(int from) {
+    int i = tokens.skip(tokens.skip(from, "CONCURRENTLY"), "IF", "NOT", "EXISTS");
+    return tokens.skip(tokens.skip(i, "IF", "EXISTS"), "ONLY");
+  }
+
+  private void index(int name) {
+    for (int i = name; i < statement.to(); i = tokens.next(i)) {
+      if (tokens.is(i, "ON")) {
+        if (i > name) {
+          indexName(name);
+        }
+        subject(skipConditions(i + 1));
+        return;
+      }
+    }
+  }
+
+  /** MySQL keeps index names per table, and index hints rely on them. */
+  private void indexName(int name) {
+    if (tokens.dialect != Dialect.MYSQL) {
+      ownedName(name);
+    }
+  }
+
+  private void ownedName(int name) {
+    if (tokens.isName(name)) {
+      ownedNames.add(tokens.lastName(name));
+    }
+  }
+
+  private void comment(int kind) {
+    int name = kind + 1;
+    int last = tokens.lastName(name);
+    if (tokens.is(kind, "TABLE")) {
+      subject(name);
+    } else if (tokens.is(kind, "COLUMN") && last > name) {
+      subject(name, last - 2);
+    } else if (tokens.is(kind, "CONSTRAINT") && tokens.is(last + 1, "ON")) {
+      ownedName(name);
+      subject(last + 2);
+    }
+  }
+
+  private void definition(int from) {
+    for (int i = from; i < statement.to(); i++) {
+      int name = skipConditions(i + 1);
+      switch (tokens.word(i)) {
+        case "REFERENCES" -> findings.table(i + 1);
+        case "LIKE" -> {
+          if (i == from || (tokens.isName(i + 1) && (i == from + 1 || tokens.is(i - 1, ",")))) {
+            findings.table(i + 1);
+          }
+        }
+        case "CONSTRAINT" -> {
+          if (!tokens.isAny(name, CONSTRAINT_KINDS)) {
+            ownedName(name);
+          }
+        }
+        case "CHECK" -> ownedName(tokens.is(i - 1, "DROP") ? name : -1);
+        case "KEY", "INDEX" -> {
+          if (tokens.are(i - 2, "DROP", "FOREIGN")) {
+            ownedName(name);
+          } else if (tokens.dialect == Dialect.H2 && isInlineIndex(name)) {
+            indexName(name);
+          }
+        }
+        case "RENAME" -> rename(i + 1);
+        case "PARTITION", "INHERITS" -> {
+          if (subjectTable != null && (tokens.is(i + 1, "OF") || tokens.are(i, "INHERITS", "("))) {
+            throw tokens.unclear(i, "a sharded table inherits from another");
+          }
+        }
+        case "SELECT", "WITH", "TABLE" -> {
+          if (tokens.is(i, "SELECT") || tokens.is(i - 1, "AS")) {
+            query(i);
+            return;
+          }
+        }
+        default -> {}
+      }
+    }
+  }
+
+  /** H2 takes MySQL's {@code KEY name (column)}, which a column called key resembles. */
+  private boolean isInlineIndex(int name) {
+    return tokens.is(name + 1, "(")
+        && tokens.isName(name + 2)
+        && !tokens.isAny(name, SIZED_TYPES)
+        && !tokens.isAny(name, CONSTRAINT_KINDS);
+  }
+
+  private void rename(int what) {
+    if (tokens.is(what, "CONSTRAINT")) {
+      ownedName(what + 3);
+    } else if (tokens.is(what, "TO") || tokens.is(what, "AS")) {
+      findings.table(what + 1);
+    }
+  }
+
+  private void query(int start) {
+    int from = start;
+    while (tokens.isOpen(from - 1)) {
+      from--;
+    }
+    QueryScanner.scan(findings, from, statement.to(), new Block(null));
+  }
+}

@@ -1,0 +1,259 @@
+package io.dbrouter.internal.sql;
+
+import static io.dbrouter.internal.sql.Dialect.H2;
+import static io.dbrouter.internal.sql.Dialect.MYSQL;
+import static io.dbrouter.internal.sql.Dialect.POSTGRESQL;
+
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.sql.Tokens.Kind;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/** Cuts SQL into tokens in one pass, by one dialect's rules for quotes and comments. */
+final class Tokenizer {
+  static final int MAX_LENGTH = 16_000_000;
+
+  /** Bounds the recursion of everything that walks tokens. */
+  static final int MAX_DEPTH = 200;
+
+  private static final String[] SYMBOLS =
+      IntStream.range(0, 128)
+          .mapToObj(Character::toString)
+          .map(String::intern)
+          .toArray(String[]::new);
+
+  private final String sql;
+  private final Dialect dialect;
+  private final Tokens tokens;
+  private final Deque<Integer> open = new ArrayDeque<>();
+  private int at;
+
+  /** Where the open comment began whose content MySQL runs, or -1. */
+  private int codeComment = -1;
+
+  private Tokenizer(String sql, Dialect dialect) {
+    this.sql = sql;
+    this.dialect = dialect;
+    this.tokens = new Tokens(sql, dialect);
+  }
+
+  static Tokens tokenize(String sql, Dialect dialect) {
+    if (sql.length() > MAX_LENGTH) {
+      throw new Refusal(
+          Refusal.Reason.UNCLEAR_SQL,
+          "The SQL has "
+              + sql.length()
+              + " characters, and the limit is "
+              + MAX_LENGTH
+              + ". Send it in parts.");
+    }
+    return new Tokenizer(sql, dialect).run();
+  }
+
+  private Tokens run() {
+    while (at < sql.length()) {
+      if (!skipBlank()) {
+        readToken();
+      }
+    }
+    if (codeComment >= 0) {
+      throw tokens.unclearAt(codeComment, "a comment is not closed");
+    }
+    if (!open.isEmpty()) {
+      throw tokens.unclear(open.peek(), "a bracket is not closed");
+    }
+    return tokens;
+  }
+
+  private char peek(int ahead) {
+    return at + ahead < sql.length() ? sql.charAt(at + ahead) : '\0';
+  }
+
+  private boolean skipBlank() {
+    char c = peek(0);
+    if (c <= ' ' || (c == '\uFEFF' && at == 0) || (dialect == H2 && Character.isSpaceChar(c))) {
+      at++;
+    } else if (startsLineComment(c)) {
+      while (at < sql.length() && peek(0) != '\n' && (peek(0) != '\r' || dialect == MYSQL)) {
+        at++;
+      }
+    } else if (c == '/' && peek(1) == '*') {
+      skipBlockComment();
+    } else if (c == '*' && peek(1) == '/' && codeComment >= 0) {
+      codeComment = -1;
+      at += 2;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private boolean startsLineComment(char c) {
+    return switch (c) {
+      case '-' -> peek(1) == '-' && (dialect != MYSQL || peek(2) <= ' ');
+      case '#' -> dialect == MYSQL;
+      case '/' -> dialect == H2 && peek(1) == '/';
+      default -> false;
+    };
+  }
+
+  private void skipBlockComment() {
+    int start = at;
+    at += 2;
+    if (dialect == MYSQL && peek(0) == '!') {
+      codeComment = start;
+      at++;
+      skipDigits();
+      return;
+    }
+    for (int depth = 1; depth > 0; at++) {
+      if (at >= sql.length()) {
+        throw tokens.unclearAt(start, "a comment is not closed");
+      } else if (peek(0) == '*' && peek(1) == '/') {
+        depth--;
+        at++;
+      } else if (peek(0) == '/' && peek(1) == '*' && dialect != MYSQL) {
+        depth++;
+        at++;
+      }
+    }
+  }
+
+  private void readToken() {
+    int start = at;
+    char c = peek(0);
+    if (c == '\'') {
+      readQuoted(Kind.STRING, start, dialect == MYSQL);
+    } else if (c == '"' || (c == '`' && dialect != POSTGRESQL)) {
+      // MySQL's "text" counts as a name too, but only where a string could not stand.
+      readQuoted(Kind.QUOTED, start, c == '"' && dialect == MYSQL);
+    } else if (dialect == POSTGRESQL && (c == 'E' || c == 'e') && peek(1) == '\'') {
+      at++;
+      readQuoted(Kind.STRING, start, true);
+    } else if (dialect != MYSQL && (c == 'U' || c == 'u') && peek(1) == '&' && peek(2) == '"') {
+      throw tokens.unclearAt(start, "a name is written with Unicode escapes");
+    } else if (c == '$' && dialect != MYSQL) {
+      readDollar();
+    } else if (isDigit(c) || startsFraction()) {
+      readNumber();
+    } else if (c == '@' && dialect != POSTGRESQL) {
+      at++;
+      skipNameCharacters();
+      tokens.add(Kind.SYMBOL, "@", start, at);
+    } else if (isNameCharacter(c)) {
+      readWord(start);
+    } else {
+      readSymbol(c);
+    }
+  }
+
+  /** {@code .5} is a number, but {@code t.5th} is a column. */
+  private boolean startsFraction() {
+    int previous = tokens.size() - 1;
+    return peek(0) == '.'
+        && isDigit(peek(1))
+        && !(tokens.isName(previous) && tokens.end(previous) == at);
+  }
+
+  private void readQuoted(Kind kind, int start, boolean backslashEscapes) {
+    char quote = sql.charAt(at++);
+    while (at < sql.length()) {
+      char c = sql.charAt(at++);
+      if ((c == '\\' && backslashEscapes) || (c == quote && peek(0) == quote)) {
+        at++;
+      } else if (c == quote) {
+        tokens.add(kind, "", start, at);
+        return;
+      }
+    }
+    throw tokens.unclearAt(start, "a quote is not closed");
+  }
+
+  private void readDollar() {
+    int start = at++;
+    while (peek(0) != '$' && isNameCharacter(peek(0))) {
+      at++;
+    }
+    if (peek(0) != '$' || isDigit(sql.charAt(start + 1))) {
+      tokens.add(Kind.SYMBOL, "$", start, at);
+      return;
+    }
+    String tag = sql.substring(start, ++at);
+    // A tag holds no dollar sign inside, so comparisons do not overlap and this stays linear.
+    int close = sql.indexOf(tag, at);
+    if (close < 0) {
+      throw tokens.unclearAt(start, "a dollar quote is not closed");
+    }
+    at = close + tag.length();
+    tokens.add(Kind.STRING, "", start, at);
+  }
+
+  private void readNumber() {
+    int start = at;
+    skipDigits();
+    boolean whole = peek(0) != '.';
+    if (!whole) {
+      at++;
+      skipDigits();
+    }
+    int sign = peek(1) == '+' || peek(1) == '-' ? 1 : 0;
+    if ((peek(0) == 'e' || peek(0) == 'E') && isDigit(peek(1 + sign))) {
+      at += 1 + sign;
+      skipDigits();
+    } else if (whole && dialect == MYSQL && isNameCharacter(peek(0))) {
+      readWord(start); // MySQL's names may start with a digit
+      return;
+    }
+    tokens.add(Kind.NUMBER, "", start, at);
+  }
+
+  private void readWord(int start) {
+    skipNameCharacters();
+    tokens.add(Kind.WORD, sql.substring(start, at).toUpperCase(Locale.ROOT), start, at);
+  }
+
+  private void readSymbol(char c) {
+    int start = at++;
+    if (c == peek(0) && (c == ':' || (c == '?' && dialect == POSTGRESQL))) {
+      tokens.add(Kind.SYMBOL, c == ':' ? "::" : "??", start, ++at);
+    } else if (c == '?') {
+      tokens.add(Kind.PARAMETER, "?", start, at);
+    } else if (c == '(' || c == '[' || c == '{') {
+      if (open.size() == MAX_DEPTH) {
+        throw tokens.unclearAt(start, "brackets nest deeper than the limit of " + MAX_DEPTH);
+      }
+      open.push(tokens.add(Kind.OPEN, SYMBOLS[c], start, at));
+    } else if (c == ')' || c == ']' || c == '}') {
+      if (open.isEmpty() || !tokens.is(open.peek(), SYMBOLS["([{".charAt(")]}".indexOf(c))])) {
+        throw tokens.unclearAt(start, "a bracket closes that was not opened");
+      }
+      tokens.pair(open.pop(), tokens.add(Kind.CLOSE, SYMBOLS[c], start, at));
+    } else {
+      tokens.add(Kind.SYMBOL, SYMBOLS[c], start, at);
+    }
+  }
+
+  private void skipDigits() {
+    while (isDigit(peek(0))) {
+      at++;
+    }
+  }
+
+  private void skipNameCharacters() {
+    while (isNameCharacter(peek(0))) {
+      at++;
+    }
+  }
+
+  private static boolean isDigit(char c) {
+    return c >= '0' && c <= '9';
+  }
+
+  private boolean isNameCharacter(char c) {
+    return c >= 128
+        ? dialect != H2 || !Character.isSpaceChar(c)
+        : Character.isLetterOrDigit(c) || c == '_' || c == '$';
+  }
+}

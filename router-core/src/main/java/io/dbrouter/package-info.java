@@ -1,0 +1,5 @@
+/** What application code uses: the annotation, the router and its errors. */
+@NullMarked
+package io.dbrouter;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,69 @@
+package io.dbrouter.spring.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.key.KeyRule;
+import io.dbrouter.internal.key.KeyRules;
+import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.scope.Routes;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.core.Ordered;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/** The aspect behind {@link DBRouter}: it runs a method under its key's route. */
+@SuppressWarnings("serial") // Spring's base class is Serializable; advisors are never serialized
+public final class RouteAdvisor extends StaticMethodMatcherPointcutAdvisor {
+  private final KeyRules rules;
+  private final SingletonSupplier<Routes> routes;
+
+  public RouteAdvisor(KeyRules rules, ObjectProvider<RunningRouter> router) {
+    this.rules = rules;
+    this.routes = SingletonSupplier.of(() -> router.getObject().engine().routes());
+    // Outside the transaction advice, so that the route lasts through the commit.
+    setOrder(Ordered.HIGHEST_PRECEDENCE + 100);
+    setClassFilter(this::isRouted);
+    setAdvice((MethodInterceptor) this::route);
+  }
+
+  private boolean isRouted(Class<?> proxied) {
+    Class<?> type = ClassUtils.getUserClass(proxied);
+    boolean routed = KeyRules.isRouted(type);
+    if (routed) {
+      rules.check(type);
+    }
+    return routed;
+  }
+
+  @Override
+  public boolean matches(Method method, Class<?> type) {
+    return rules.find(ClassUtils.getUserClass(type), method) != null;
+  }
+
+  private @Nullable Object route(MethodInvocation call) throws Throwable {
+    Class<?> type = ClassUtils.getUserClass(requireNonNull(call.getThis()));
+    KeyRule rule = rules.find(type, call.getMethod());
+    if (rule == null) {
+      return call.proceed();
+    }
+    Routes routes = this.routes.obtain();
+    String key = rule.keyOf(call.getArguments());
+    Route route = key == null ? routes.current() : routes.toKey(key, rule.method());
+    // A mapper's default method may go on to call neighbours that have the key.
+    if (!route.isSet() && !(call.getMethod().isDefault() && Proxy.isProxyClass(type))) {
+      throw rule.noRoute(call.getArguments());
+    }
+    try (var unused = routes.enter(route)) {
+      return call.proceed();
+    } catch (RuntimeException e) {
+      throw Refusal.unwrap(e);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package io.dbrouter.spring.internal;
+
+import io.dbrouter.internal.placement.Hashes;
+import io.dbrouter.internal.placement.KeyCase;
+import io.dbrouter.internal.placement.Names;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The {@code db-router} properties, as they are written.
+ *
+ * @param enabled Whether the router is set up at all.
+ * @param dbCount Number of shard databases.
+ * @param tbCount Number of physical tables that a split table has in each database.
+ * @param key Path to the key, for a DBRouter annotation that names none.
+ * @param hash Name of the hash that places keys. Changing it strands stored rows.
+ * @param fibonacciMultiplier Multiplier of the fibonacci hash; 0x61c88647 if left out.
+ * @param keyCase Whether keys are hashed exactly (the default) or in lower case.
+ * @param allowUneven Whether to start, with a warning, although the hash leaves tables empty.
+ * @param databasePattern Format of a shard database's name, given its number from 1.
+ * @param tableSuffixPattern Format of a table's suffix, given its number from 0.
+ * @param defaultDatasource Data source of the unlisted tables; the first shard database if left
+ *     out.
+ * @param schema Location of a DDL script with logical names, from which missing tables are created
+ *     at start-up.
+ * @param readReserve Most connections that each database lends to transactions that are bound to
+ *     another.
+ * @param tables Sharded tables, by logical name.
+ * @param datasourceDefaults Settings that all data sources share.
+ * @param datasources Databases, by name.
+ */
+@ConfigurationProperties("db-router")
+public record RouterProperties(
+    @DefaultValue("true") boolean enabled,
+    @Nullable Integer dbCount,
+    @Nullable Integer tbCount,
+    @Nullable String key,
+    @DefaultValue(Hashes.DEFAULT) String hash,
+    @Nullable Long fibonacciMultiplier,
+    @Nullable KeyCase keyCase,
+    @DefaultValue("false") boolean allowUneven,
+    @DefaultValue(Names.DATABASE_PATTERN) String databasePattern,
+    @DefaultValue(Names.SUFFIX_PATTERN) String tableSuffixPattern,
+    @Nullable String defaultDatasource,
+    @Nullable String schema,
+    @DefaultValue("2") int readReserve,
+    @Nullable Map<String, TableProperties> tables,
+    @Nullable SourceProperties datasourceDefaults,
+    @Nullable Map<String, SourceProperties> datasources) {
+
+  /**
+   * One sharded table.
+   *
+   * @param column Column that holds the key.
+   * @param split Whether each database has one table for each suffix, or just one.
+   */
+  public record TableProperties(@Nullable String column, @DefaultValue("true") boolean split) {}
+
+  /**
+   * One database, or what all share.
+   *
+   * @param url JDBC URL.
+   * @param username Account's name.
+   * @param password Account's password.
+   * @param driverClassName JDBC driver; found from the URL if left out.
+   * @param hikari HikariCP's own settings, such as maximum-pool-size.
+   */
+  public record SourceProperties(
+      @Nullable String url,
+      @Nullable String username,
+      @Nullable String password,
+      @Nullable String driverClassName,
+      @Nullable Map<String, String> hikari) {
+    @Override
+    public String toString() {
+      return "SourceProperties"; // a password can hide in any of the values
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package io.dbrouter.spring.internal;
+
+import com.zaxxer.hikari.HikariConfig;
+import io.dbrouter.HashStrategy;
+import io.dbrouter.internal.engine.Engine;
+import io.dbrouter.internal.engine.Settings;
+import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.jdbc.Database;
+import io.dbrouter.internal.jdbc.Databases;
+import io.dbrouter.internal.placement.Coverage;
+import io.dbrouter.internal.schema.Script;
+import java.io.IOException;
+import java.io.InputStream;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.io.ResourceLoader;
+
+/** The router of one application, with the pools that it owns. */
+public record RunningRouter(Engine engine, HikariPools pools) implements AutoCloseable {
+  /** Checks the settings, opens the pools and creates the schema. A failure leaves no pool open. */
+  public static RunningRouter start(
+      RouterConfig config, List<HashStrategy> hashes, ResourceLoader resources) {
+    RouterProperties properties = config.properties();
+    Settings settings = config.settings(hashes, resources.getClassLoader());
+    Coverage.check(settings.map().placement(), properties.allowUneven());
+    Map<String, HikariConfig> configs = config.pools(settings.map().names());
+    HikariPools pools = new HikariPools();
+    try {
+      pools.open(configs, properties.readReserve());
+      RunningRouter router = new RunningRouter(new Engine(settings, pools.byName()), pools);
+      router.recognizeDatabases();
+      if (properties.schema() != null && !properties.schema().isBlank()) {
+        router.createSchema(properties.schema(), resources);
+      }
+      return router;
+    } catch (RuntimeException | Error e) {
+      pools.close();
+      throw e;
+    }
+  }
+
+  /** Learns the dialect now, so that no later call waits for a database that it does not need. */
+  private void recognizeDatabases() {
+    Databases databases = engine.databases();
+    Stream.concat(databases.shards().stream(), Stream.of(databases.fallback()))
+        .filter(database -> !pools.unreachable().containsKey(database.name()))
+        .forEach(RunningRouter::recognize);
+  }
+
+  private static void recognize(Database database) {
+    try {
+      database.connect().close();
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(RunningRouter.class).warn("{}", e.getMessage());
+    }
+  }
+
+  private void createSchema(String location, ResourceLoader resources) {
+    String source = "db-router.schema (" + location + ")";
+    pools
+        .unreachable()
+        .forEach(
+            (name, why) -> {
+              throw new Misconfiguration(
+                  source
+                      + " cannot be applied, since db-router.datasources."
+                      + name
+                      + " cannot be reached: "
+                      + why,
+                  "Start that database or correct its settings, or unset db-router.schema.");
+            });
+    engine.createSchema(source, readScript(source, location, resources));
+  }
+
+  public static String readScript(String source, String location, ResourceLoader resources) {
+    try (InputStream in = resources.getResource(location).getInputStream()) {
+      return Script.decode(source, in.readAllBytes());
+    } catch (IOException e) {
+      throw new Misconfiguration(
+          source + " cannot be read: " + e.getMessage(),
+          "Name a script, as in classpath:db/schema.sql or file:schema.sql.",
+          e);
+    }
+  }
+
+  @Override
+  public void close() {
+    pools.close();
+  }
+}

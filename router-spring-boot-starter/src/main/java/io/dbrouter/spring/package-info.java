@@ -1,0 +1,5 @@
+/** The Spring Boot starter. */
+@NullMarked
+package io.dbrouter.spring;
+
+import org.jspecify.annotations.NullMarked;
