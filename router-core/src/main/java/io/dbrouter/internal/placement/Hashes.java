@@ -43,7 +43,10 @@ public final class Hashes {
     List<HashStrategy> all = new ArrayList<>(builtIn(fibonacciMultiplier));
     all.addAll(own);
     for (HashStrategy offered : ServiceLoader.load(HashStrategy.class, loader)) {
-      if (own.stream().noneMatch(offered.getClass()::isInstance)) {
+      // One hash may be both a bean and a service.
+      if (own.stream()
+          .noneMatch(
+              bean -> offered.getClass().isInstance(bean) && bean.name().equals(offered.name()))) {
         all.add(offered);
       }
     }

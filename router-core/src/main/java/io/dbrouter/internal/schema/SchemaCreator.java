@@ -57,7 +57,7 @@ public final class SchemaCreator {
       } catch (SQLException e) {
         // A new table can also fail on a name that another table has taken.
         boolean duplicate = isDuplicate(e, script.dialect());
-        if (createsTable && step.table() != null ? exists(connection, step.table()) : duplicate) {
+        if ((createsTable && step.table() != null) ? exists(connection, step.table()) : duplicate) {
           return false;
         }
         // Another instance may be creating the same thing, and then the next try finds it.

@@ -37,6 +37,7 @@ import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.UnboundConfigurationPropertiesException;
 import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
 import org.springframework.core.NestedExceptionUtils;
@@ -76,6 +77,12 @@ public final class RouterConfig {
           new NoUnboundElementsBindHandler(BindHandler.DEFAULT, new UnboundElementsSourceFilter()));
     } catch (BindException e) {
       if (e.getCause() instanceof UnboundConfigurationPropertiesException unbound) {
+        for (ConfigurationProperty each : unbound.getUnboundProperties()) {
+          if (each.getValue().equals("")) {
+            throw new Misconfiguration(
+                each.getName() + " has no value.", "Give it one, or remove it.");
+          }
+        }
         throw new Misconfiguration(
             "There is no such property: "
                 + unbound.getUnboundProperties().stream()
@@ -85,7 +92,7 @@ public final class RouterConfig {
             "Correct the name or its indentation; docs/configuration.md lists all properties.");
       }
       String property = e.getName().toString();
-      boolean plain = !property.contains("datasource") || property.contains(".hikari.");
+      boolean plain = !property.contains("datasource") || property.contains(".hikari");
       throw new Misconfiguration(
           property
               + " has a value that does not fit"

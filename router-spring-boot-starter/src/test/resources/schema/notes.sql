@@ -1,0 +1,1 @@
+CREATE TABLE note (user_id BIGINT, body VARCHAR(99));
