@@ -49,7 +49,6 @@ class PlainMyBatisTest {
 
   @BeforeEach
   void setUp() {
-    // snippet: plain-mybatis
     sharding =
         Sharding.builder(2, 4)
             .dataSource("db01", db01, db01)
@@ -64,7 +63,6 @@ class PlainMyBatisTest {
     configuration.addMapper(Notes.class);
     sharding.install(configuration);
     sessions = new SqlSessionFactoryBuilder().build(configuration);
-    // end snippet
   }
 
   private static List<String> bodies(DataSource database, String table) throws SQLException {

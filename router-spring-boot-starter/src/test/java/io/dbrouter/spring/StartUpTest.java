@@ -54,7 +54,7 @@ class StartUpTest {
       dbCount=0                                   | db-router.db-count is 0
       tbCount=-1                                  | db-router.tb-count is -1
       tbCount=many                                | db-router.tb-count has a value that does not fit
-      tb-count=                                   | db-router.tb-count has no value
+      tbCount=                                    | db-router.tbcount has no value
       hash=murmur                                 | db-router.hash is 'murmur'
       key-case=upper                              | db-router.key-case
       tb-cuont=4                                  | no such property: db-router.tb-cuont
