@@ -13,6 +13,7 @@
   <modules>
     <module>router-core</module>
     <module>router-spring-boot-starter</module>
+    <module>example-app</module>
   </modules>
 
   <properties>

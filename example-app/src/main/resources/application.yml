@@ -1,0 +1,28 @@
+db-router:
+  db-count: 2
+  tb-count: 4
+  schema: classpath:db/schema.sql
+  tables:
+    orders: { column: user_id }
+    order_line: { column: user_id }
+  datasource-defaults: { username: sa }
+  datasources:
+    # DB_CLOSE_DELAY keeps an in-memory database alive while its pool has no connection.
+    db01: { url: "jdbc:h2:${example.storage}/db01;DB_CLOSE_DELAY=-1" }
+    db02: { url: "jdbc:h2:${example.storage}/db02;DB_CLOSE_DELAY=-1" }
+
+example:
+  storage: mem:orders # file:./data keeps the orders between runs
+
+server:
+  address: 127.0.0.1 # there is no login, so stay off the network
+
+spring:
+  main.banner-mode: "off"
+  jackson:
+    deserialization.accept-float-as-int: false # or a quantity of 1.5 would become 1
+    factory.constraints.read.max-document-length: 1000000
+  # The service speaks only JSON: no static files, uploads or forms.
+  web.resources.add-mappings: false
+  servlet.multipart.enabled: false
+  mvc.formcontent.filter.enabled: false
