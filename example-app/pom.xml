@@ -39,6 +39,12 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <!-- The router's starter brings the one for Boot 3. -->
+      <groupId>org.mybatis.spring.boot</groupId>
+      <artifactId>mybatis-spring-boot-starter</artifactId>
+      <version>4.1.0</version>
+    </dependency>
+    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <scope>runtime</scope>
