@@ -14,6 +14,8 @@
     <module>router-core</module>
     <module>router-spring-boot-starter</module>
     <module>example-app</module>
+    <module>test-support</module>
+    <module>behaviour-tests</module>
   </modules>
 
   <properties>
@@ -62,6 +64,9 @@
           <version>3.5.4</version>
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <systemPropertyVariables>
+              <h2.bindAddress>127.0.0.1</h2.bindAddress>
+            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>
