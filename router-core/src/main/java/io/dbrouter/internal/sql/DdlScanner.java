@@ -27,6 +27,7 @@ final class DdlScanner {
           "LOCAL");
   private static final Set<String> CONSTRAINT_KINDS =
       Set.of("PRIMARY", "UNIQUE", "FOREIGN", "CHECK");
+  private static final Set<String> BEFORE_INLINE_INDEX = Set.of("(", ",", "ADD", "UNIQUE");
   private static final Set<String> SIZED_TYPES = Set.of("VARCHAR", "CHAR", "ENUM");
 
   private final Findings findings;
@@ -119,7 +120,7 @@ final class DdlScanner {
   }
 
   private void ownedName(int name) {
-    if (tokens.isName(name)) {
+    if (tokens.isName(name) && name < statement.to()) {
       ownedNames.add(tokens.lastName(name));
     }
   }
@@ -148,15 +149,18 @@ final class DdlScanner {
           }
         }
         case "CONSTRAINT" -> {
-          if (!tokens.isAny(name, CONSTRAINT_KINDS)) {
+          if (tokens.is(name + 1, "UNIQUE") || tokens.is(name + 1, "PRIMARY")) {
+            indexName(name);
+          } else if (!tokens.isAny(name, CONSTRAINT_KINDS)) {
             ownedName(name);
           }
         }
         case "CHECK" -> ownedName(tokens.is(i - 1, "DROP") ? name : -1);
-        case "KEY", "INDEX" -> {
+        case "KEY", "INDEX", "UNIQUE" -> {
           if (tokens.are(i - 2, "DROP", "FOREIGN")) {
             ownedName(name);
-          } else if (tokens.dialect == Dialect.H2 && isInlineIndex(name)) {
+          } else if (tokens.are(i - 1, "DROP", "INDEX")
+              || (tokens.dialect == Dialect.H2 && isInlineIndex(i, name))) {
             indexName(name);
           }
         }
@@ -167,8 +171,8 @@ final class DdlScanner {
           }
         }
         case "SELECT", "WITH", "TABLE" -> {
-          if (tokens.is(i, "SELECT") || tokens.is(i - 1, "AS")) {
-            query(i);
+          if (tokens.is(i, "SELECT") || tokens.is(outermostBracket(i) - 1, "AS")) {
+            QueryScanner.scan(findings, outermostBracket(i), statement.to(), new Block(null));
             return;
           }
         }
@@ -178,9 +182,13 @@ final class DdlScanner {
   }
 
   /** H2 takes MySQL's {@code KEY name (column)}, which a column called key resembles. */
-  private boolean isInlineIndex(int name) {
-    return tokens.is(name + 1, "(")
-        && tokens.isName(name + 2)
+  private boolean isInlineIndex(int keyword, int name) {
+    int columns = tokens.skip(name + 1, "USING", "BTREE");
+    return tokens.isAny(keyword - 1, BEFORE_INLINE_INDEX)
+        && !tokens.is(name, "KEY")
+        && !tokens.is(name, "INDEX")
+        && tokens.is(columns, "(")
+        && tokens.isName(columns + 1)
         && !tokens.isAny(name, SIZED_TYPES)
         && !tokens.isAny(name, CONSTRAINT_KINDS);
   }
@@ -193,11 +201,12 @@ final class DdlScanner {
     }
   }
 
-  private void query(int start) {
-    int from = start;
+  /** The first of the brackets that open just before a token, or else the token. */
+  private int outermostBracket(int token) {
+    int from = token;
     while (tokens.isOpen(from - 1)) {
       from--;
     }
-    QueryScanner.scan(findings, from, statement.to(), new Block(null));
+    return from;
   }
 }

@@ -37,6 +37,7 @@ public record DdlStatement(
   public static List<DdlStatement> parse(String script, Dialect dialect, Tables tables) {
     Tokens tokens = Tokenizer.tokenize(script, dialect);
     List<DdlStatement> statements = new ArrayList<>();
+    Findings findings = new Findings(tokens, tables);
     int line = 1;
     int counted = 0;
     for (Span span : tokens.split(0, tokens.size(), ";")) {
@@ -49,24 +50,31 @@ public record DdlStatement(
                     .filter(c -> c == '\n')
                     .count();
         counted = tokens.start(span.from());
-        statements.add(of(tokens, span, line, tables));
+        statements.add(of(findings, span, line));
       }
     }
     return statements;
   }
 
-  private static DdlStatement of(Tokens tokens, Span span, int line, Tables tables) {
-    DdlScanner scanner = new DdlScanner(new Findings(tokens, tables), span);
+  private static DdlStatement of(Findings script, Span span, int line) {
+    Tokens tokens = script.tokens;
+    // Read in place first, so that a refusal counts its lines from the top of the script.
+    new StatementScanner(script, span).scan();
+    DdlScanner scanner = new DdlScanner(script, span);
     int subject = scanner.scan() ? scanner.subject() : -1;
     // Up to the semicolon, since a last comment may be one that MySQL runs.
-    String sql = tokens.sql.substring(tokens.start(span.from()), tokens.start(span.to())).strip();
+    String sql =
+        tokens
+            .sql
+            .substring(tokens.startWithCodeComment(span.from()), tokens.start(span.to()))
+            .strip();
     Kind kind = kind(tokens, span, subject);
     return new DdlStatement(
         "line " + line + " (" + tokens.excerpt(tokens.start(span.from())) + ")",
         kind,
         subject < 0 ? null : tokens.name(scanner.subjectName()),
         scanner.ownedNames().stream().map(tokens::name).toList(),
-        Analysis.of(sql, tokens.dialect, tables));
+        Analysis.of(sql, tokens.dialect, script.tables));
   }
 
   private static Kind kind(Tokens tokens, Span span, int subject) {
@@ -93,7 +101,11 @@ public record DdlStatement(
     }
     int what = tokens.skip(from + 1, "CONSTRAINT");
     int name = tokens.skipAll(what, INDEX_WORDS);
-    boolean unnamed = tokens.isOpen(name) || (name == what && tokens.isAny(what, CONSTRAINT_KINDS));
+    boolean unnamed =
+        tokens.isOpen(name)
+            || tokens.is(name, "USING")
+            || tokens.are(name - 1, "UNIQUE", "NULLS")
+            || (name == what && tokens.isAny(what, CONSTRAINT_KINDS));
     return actions.size() > 1 || unnamed ? Kind.ADDS_UNNAMED : Kind.ADDS_NAMED;
   }
 }

@@ -18,6 +18,9 @@ final class Findings {
   private static final Set<String> SYSTEM_SCHEMAS =
       Set.of("information_schema", "performance_schema", "pg_catalog");
 
+  /** Reserved in every dialect. Taking one for a table would hide the clause that it starts. */
+  private static final Set<String> NEVER_TABLES = Set.of("SELECT", "FROM", "WHERE", "JOIN", "ON");
+
   final Tokens tokens;
   final Tables tables;
   final KeyFinder keys;
@@ -44,7 +47,7 @@ final class Findings {
   }
 
   @Nullable Table table(int first, int last) {
-    if (!tokens.isName(first)) {
+    if (!tokens.isName(first) || tokens.isAny(first, NEVER_TABLES)) {
       throw tokens.unclear(first, "a table's name is expected");
     }
     String schema = last > first ? tokens.name(last - 2) : null;

@@ -49,7 +49,23 @@ final class KeyFinder {
   private static final Set<String> CLAUSE_STARTS = Set.of("WHERE", "ON", "SET");
 
   private static final Set<String> OPERATORS =
-      Set.of("AND", "OR", "=", "<", ">", "+", "-", "/", ",", "NOT", "DISTINCT");
+      Set.of(
+          "AND",
+          "OR",
+          "=",
+          "<",
+          ">",
+          "+",
+          "-",
+          "*",
+          "/",
+          "%",
+          "|",
+          ",",
+          "NOT",
+          "DISTINCT",
+          "LIKE",
+          "BETWEEN");
   private static final Set<String> BEFORE_ROWS =
       Set.of("OVERRIDING", "SYSTEM", "USER", "DIRECT", "SORTED", "VALUE", "VALUES");
   private static final int LONGEST_NUMBER = 100;
@@ -123,10 +139,10 @@ final class KeyFinder {
   }
 
   /** A SET list. Its bare columns are the target's, if the statement has just one. */
-  void assignments(Block block, @Nullable Table target, int from, int end) {
+  void assignments(Block block, Block.@Nullable Source target, Role role, int from, int end) {
     Block scope = target == null ? block : new Block(block);
     if (target != null) {
-      scope.add("", new Block.Source(target, true));
+      scope.add("", target);
     }
     clauses.add(
         () -> {
@@ -135,11 +151,7 @@ final class KeyFinder {
             if (sides.size() == 2) {
               Span left = sides.get(0);
               boolean colon = tokens.is(left.to() - 1, ":"); // MySQL's :=
-              pair(
-                  scope,
-                  Role.ASSIGNED,
-                  colon ? new Span(left.from(), left.to() - 1) : left,
-                  sides.get(1));
+              pair(scope, role, colon ? new Span(left.from(), left.to() - 1) : left, sides.get(1));
             }
           }
         });
@@ -152,15 +164,14 @@ final class KeyFinder {
   private int clauseEnd(int from, int end) {
     int cases = 0;
     int i = from;
-    for (;
-        i < end && !tokens.isAny(i, CLAUSE_STARTS) && !tokens.is(i, "DUPLICATE");
-        i = tokens.next(i)) {
+    for (; i < end && !tokens.isAny(i, CLAUSE_STARTS); i = tokens.next(i)) {
       cases = caseDepth(i, cases);
       // After an operator, such a word is a column or a function: OFFSET, LEFT(...).
       if (cases == 0
           && i > from
           && tokens.isAny(i, CLAUSE_ENDS)
-          && !tokens.isAny(i - 1, OPERATORS)) {
+          && !tokens.isAny(i - 1, OPERATORS)
+          && !tokens.are(i - 2, "NEXT", "VALUE", "FOR")) {
         break;
       }
     }
@@ -177,12 +188,21 @@ final class KeyFinder {
     int cases = 0;
     for (int i = from; i < to; i = tokens.next(i)) {
       cases = caseDepth(i, cases);
-      if (cases == 0 && (tokens.is(i, "AND") || tokens.is(i, "OR") || tokens.is(i, ","))) {
+      int connective = cases == 0 ? connectiveLength(i) : 0;
+      if (connective > 0 && i >= start) {
         term(block, new Span(start, i));
-        start = i + 1;
+        start = i + connective;
       }
     }
     term(block, new Span(start, to));
+  }
+
+  /** How many tokens join two terms here. A comma ends an ON clause in a list of tables. */
+  private int connectiveLength(int i) {
+    if (tokens.dialect == Dialect.MYSQL && tokens.are(i, "&", "&")) {
+      return 2;
+    }
+    return tokens.is(i, "AND") || tokens.is(i, "OR") || tokens.is(i, ",") ? 1 : 0;
   }
 
   private void term(Block block, Span term) {
@@ -293,13 +313,18 @@ final class KeyFinder {
         value = new Span(first + 1, value.to() - 1);
       } else if (tokens.is(first, "CAST") && isBracketed(new Span(first + 1, value.to()))) {
         value = tokens.split(first + 2, value.to() - 1, "AS").get(0);
-      } else if (tokens.is(after, "::") && tokens.isName(after + 1) && after + 2 == value.to()) {
+      } else if (tokens.is(after, "::") && isType(after + 1, value.to())) {
         value = new Span(first, after);
       } else {
         break;
       }
     }
     return value;
+  }
+
+  /** As in {@code bigint} and {@code varchar(32)}. */
+  private boolean isType(int from, int to) {
+    return tokens.isName(from) && (from + 1 == to || isBracketed(new Span(from + 1, to)));
   }
 
   /** A string literal's text, unless it needs more than doubled quotes undone. */

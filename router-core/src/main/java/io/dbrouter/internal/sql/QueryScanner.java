@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.sql.Block.Source;
+import io.dbrouter.internal.sql.KeyUse.Role;
+import io.dbrouter.internal.sql.Tokens.Kind;
 import io.dbrouter.internal.sql.Tokens.Span;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,7 +88,9 @@ final class QueryScanner {
   private boolean usingListsTables;
   private boolean sawWith;
   private @Nullable Block changeBlock;
-  private @Nullable Table changed;
+
+  /** What the statement changes; null in MySQL's UPDATE, which may change any of its tables. */
+  private @Nullable Source target;
 
   private QueryScanner(Findings findings, int from, int end, Block enclosing) {
     this.findings = findings;
@@ -123,7 +127,9 @@ final class QueryScanner {
     }
     return switch (tokens.word(i)) {
       case "SELECT" -> select(i + 1);
-      case "TABLE" -> tokens.isName(i + 1) ? table(select(i + 1), false) : i + 1;
+      // PostgreSQL allows a keyword as a label: SELECT 1 AS table FROM ...
+      case "TABLE" ->
+          tokens.isName(i + 1) && !tokens.is(i + 1, "FROM") ? table(select(i + 1), false) : i + 1;
       case "WITH" -> with(i);
       case "AS" -> tokens.isName(i + 1) && !startsQuery(tokens, i + 1) ? i + 2 : i + 1;
       default -> inStatement ? clause(i) : i + 1;
@@ -145,7 +151,9 @@ final class QueryScanner {
         yield leaveTableList(i + 1);
       }
       case "SET" ->
-          changeBlock == null || tokens.is(i - 1, "CHARACTER") ? i + 1 : assignments(i + 1);
+          changeBlock == null || tokens.is(i - 1, "CHARACTER")
+              ? i + 1
+              : assignments(Role.ASSIGNED, i + 1);
       case "INSERT" ->
           tokens.is(i - 1, "THEN") && changeBlock != null ? insertedRows(i + 1) : i + 1;
       case "FOR" -> tokens.isAny(i + 1, LOCK_STRENGTH) ? lock(i + 1) : i + 1;
@@ -268,7 +276,7 @@ final class QueryScanner {
     inStatement = true;
     block = new Block(enclosing);
     changeBlock = block;
-    int i = tokens.skipAll(verb + 1, MODIFIERS);
+    int i = skipTop(tokens.skipAll(verb + 1, MODIFIERS));
     return switch (tokens.word(verb)) {
       case "UPDATE" -> tokens.dialect == Dialect.MYSQL ? source(i) : table(skipOnly(i), true);
       case "DELETE" -> delete(i);
@@ -281,22 +289,29 @@ final class QueryScanner {
   }
 
   private int insert(int name) {
-    changed = findings.table(name);
+    Table table = findings.table(name);
     int last = tokens.lastName(name);
     int i = skipPartitions(last + 1);
     boolean aliased = tokens.is(i, "AS") && tokens.isName(i + 1);
-    block.add(tokens.foldedName(aliased ? i + 1 : last), new Source(changed, aliased));
+    target = new Source(table, aliased);
+    block.add(tokens.foldedName(aliased ? i + 1 : last), target);
     enclosing = block; // an upsert's clauses follow the SELECT, and name the target
-    return insertedRows(aliased ? i + 2 : i);
+    int rows = insertedRows(aliased ? i + 2 : i);
+    return tokens.is(rows, "SET") ? assignments(Role.INSERTED, rows + 1) : rows;
   }
 
   private int insertedRows(int i) {
     boolean hasColumns = tokens.isOpen(i) && !tokens.isOpen(i + 1) && !startsQuery(tokens, i + 1);
-    int next = hasColumns ? tokens.next(i) : i;
-    if (changed != null) {
-      findings.keys.insert(changed, hasColumns ? i : -1, next, end);
+    int next = hasColumns ? brackets(i, block) : i;
+    Table table = targetTable();
+    if (table != null) {
+      findings.keys.insert(table, hasColumns ? i : -1, next, end);
     }
     return next;
+  }
+
+  private @Nullable Table targetTable() {
+    return target == null ? null : target.table();
   }
 
   private int delete(int i) {
@@ -343,11 +358,16 @@ final class QueryScanner {
 
   private int on(int i) {
     if (tokens.are(i + 1, "DUPLICATE", "KEY", "UPDATE")) {
-      return assignments(i + 4);
+      return assignments(Role.ASSIGNED, i + 4);
     }
     if (changeBlock != null
         && tokens.is(i + 1, "CONFLICT")
         && (tokens.isOpen(i + 2) || tokens.is(i + 2, "ON") || tokens.is(i + 2, "DO"))) {
+      Table table = targetTable();
+      if (tokens.are(i + 2, "ON", "CONSTRAINT") && table != null && table.split()) {
+        throw tokens.unclear(
+            i + 2, "each physical table has its own name for a constraint, so list its columns");
+      }
       return backToChange(i + 2);
     }
     if (inTableList) {
@@ -361,8 +381,8 @@ final class QueryScanner {
     return leaveTableList(next);
   }
 
-  private int assignments(int from) {
-    findings.keys.assignments(changeBlock == null ? block : changeBlock, changed, from, end);
+  private int assignments(Role role, int from) {
+    findings.keys.assignments(changeBlock == null ? block : changeBlock, target, role, from, end);
     return leaveTableList(from);
   }
 
@@ -393,10 +413,7 @@ final class QueryScanner {
           startsQuery(tokens, i + 1) ? brackets(i, scope) : bracketedJoin(i, scope), -1, null);
     }
     if (tokens.is(i, "VALUES")) {
-      do {
-        i = tokens.isOpen(i + 1) ? brackets(i + 1, enclosing) : i + 2;
-      } while (tokens.is(i, ",") && !tokens.isName(i + 1));
-      return alias(i, -1, null);
+      return alias(bareRows(i), -1, null);
     }
     int last = tokens.lastName(i);
     // H2's FINAL TABLE (...), and PostgreSQL's ROWS FROM (...)
@@ -405,6 +422,19 @@ final class QueryScanner {
       return alias(tokens.skip(brackets(open, block), "WITH", "ORDINALITY"), last, null);
     }
     return table(i, false);
+  }
+
+  /** H2's {@code FROM VALUES (1, 2), (3, 4)}, which needs no brackets around it. */
+  private int bareRows(int values) {
+    int i = values;
+    do {
+      int row = tokens.skip(i + 1, "ROW");
+      if (row >= end) {
+        throw tokens.unclear(row, "a row is expected");
+      }
+      i = tokens.isOpen(row) ? brackets(row, enclosing) : row + 1;
+    } while (tokens.is(i, ",") && (!tokens.isName(i + 1) || tokens.is(i + 1, "ROW")));
+    return i;
   }
 
   private int bracketedJoin(int open, Block scope) {
@@ -424,11 +454,12 @@ final class QueryScanner {
             && block.seesCommonTable(tokens.foldedName(first));
     Table table = isCommonTable ? null : findings.table(first);
     if (isTarget) {
-      changed = table;
+      target = new Source(table, false);
     }
     int i = alias(tokens.skip(skipPartitions(last + 1), "*"), last, table);
     while (tokens.isAny(i, HINTS) && tokens.isAny(i + 1, HINT_WORDS)) {
-      i = tokens.next(tokens.skipAll(i + 1, HINT_WORDS));
+      i = tokens.skipAll(i + 1, HINT_WORDS);
+      i = tokens.isOpen(i) ? tokens.next(i) : i;
     }
     return i;
   }
@@ -444,6 +475,12 @@ final class QueryScanner {
       block.add(tokens.foldedName(ownName), new Source(table, false));
     }
     return from;
+  }
+
+  /** H2's {@code DELETE TOP 10 FROM ...}. */
+  private int skipTop(int i) {
+    boolean counted = tokens.kind(i + 1) == Kind.NUMBER || tokens.kind(i + 1) == Kind.PARAMETER;
+    return tokens.is(i, "TOP") && counted ? i + 2 : i;
   }
 
   private int skipOnly(int i) {

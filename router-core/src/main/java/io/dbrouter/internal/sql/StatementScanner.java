@@ -19,6 +19,8 @@ final class StatementScanner {
           "TRADITIONAL",
           "PLAN",
           "FOR");
+  private static final Set<String> CHANGES =
+      Set.of("INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE");
   private static final Set<String> LIST_OPENERS =
       Set.of("TABLE", "TABLES", "ONLY", "VERBOSE", "LOCAL", "NO_WRITE_TO_BINLOG");
 
@@ -56,11 +58,15 @@ final class StatementScanner {
       }
       case "TRUNCATE", "LOCK", "ANALYZE", "OPTIMIZE" -> tableList(first + 1);
       case "SHOW" -> refuseShardedNames();
-      default -> {
+      case "CREATE", "ALTER", "DROP", "RENAME", "COMMENT" -> {
         findings.changesSchema();
         if (!new DdlScanner(findings, statement).scan()) {
           refuseShardedNames();
         }
+      }
+      default -> {
+        findings.writes();
+        refuseShardedNames();
       }
     }
   }
@@ -72,7 +78,7 @@ final class StatementScanner {
   private void explain(int from) {
     boolean hasOptions = tokens.isOpen(from) && !QueryScanner.startsQuery(tokens, from + 1);
     int at = tokens.skipAll(hasOptions ? tokens.next(from) : from, EXPLAIN_OPTIONS);
-    if (tokens.isName(at) && tokens.lastName(at) + 1 == statement.to()) {
+    if (tokens.isName(at) && !QueryScanner.startsQuery(tokens, at) && !tokens.isAny(at, CHANGES)) {
       findings.table(at);
     } else {
       query(at);

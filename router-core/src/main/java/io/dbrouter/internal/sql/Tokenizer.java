@@ -104,6 +104,7 @@ final class Tokenizer {
     at += 2;
     if (dialect == MYSQL && peek(0) == '!') {
       codeComment = start;
+      tokens.openCodeComment(start);
       at++;
       skipDigits();
       return;

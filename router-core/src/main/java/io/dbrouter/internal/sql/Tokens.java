@@ -3,8 +3,10 @@ package io.dbrouter.internal.sql;
 import io.dbrouter.internal.error.Refusal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 
 /** A statement's tokens, without its comments. An index out of range reads as an empty token. */
@@ -33,6 +35,9 @@ final class Tokens {
 
   /** An opening bracket's partner, or a parameter's position. */
   private int[] links = new int[32];
+
+  /** Where a comment that MySQL runs opens, by the token that follows. */
+  private final Map<Integer, Integer> codeComments = new HashMap<>();
 
   private int size;
   private int parameters;
@@ -64,6 +69,10 @@ final class Tokens {
 
   void pair(int open, int close) {
     links[open] = close;
+  }
+
+  void openCodeComment(int offset) {
+    codeComments.putIfAbsent(size, offset);
   }
 
   int size() {
@@ -161,6 +170,11 @@ final class Tokens {
 
   int start(int i) {
     return i < size ? starts[i] : sql.length();
+  }
+
+  /** Where to cut so that a comment that MySQL runs keeps its opening. */
+  int startWithCodeComment(int i) {
+    return codeComments.getOrDefault(i, start(i));
   }
 
   int end(int i) {
