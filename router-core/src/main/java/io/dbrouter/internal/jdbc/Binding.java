@@ -26,8 +26,9 @@ final class Binding {
       this.mode = poolMode();
       apply(wanted);
     } catch (SQLException e) {
-      connection.close();
-      throw database.named(e);
+      try (connection) { // a failure to close is only suppressed
+        throw database.named(e);
+      }
     }
   }
 
@@ -103,6 +104,8 @@ final class Binding {
         end(commit);
         apply(poolMode());
       }
+    } catch (SQLException e) {
+      throw database.named(e);
     }
   }
 }

@@ -86,7 +86,7 @@ public final class Database {
         state.startsWith("08")
             || state.startsWith("57P")
             || error instanceof SQLNonTransientConnectionException;
-    return lost && !(error instanceof SQLTransientConnectionException)
+    return lost && !String.valueOf(error.getMessage()).contains("connection to " + this)
         ? new SQLNonTransientConnectionException(
             "Lost the connection to " + this + ": " + error.getMessage(),
             state,

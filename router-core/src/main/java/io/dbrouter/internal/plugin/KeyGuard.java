@@ -40,14 +40,14 @@ public final class KeyGuard {
     for (int i = 0; i < analysis.sharded().size(); i++) {
       TableUse use = analysis.sharded().get(i);
       checkSchema(statement, use, lease);
-      if (use.table().column() != null && !analysis.changesSchema()) {
+      if (use.table().column() != null && (!analysis.changesSchema() || usesKey(analysis, use))) {
         KeyColumn column = column(use, route, lease);
         if (route.key() != null) {
           checkSpelling(statement, use.table(), column, route.key());
         }
       }
     }
-    for (int i = 0; i < analysis.keys().size() && !analysis.changesSchema(); i++) {
+    for (int i = 0; i < analysis.keys().size(); i++) {
       KeyUse use = analysis.keys().get(i);
       KeyColumn column = requireNonNull(columns.get(use.table().name()));
       boolean exempt = use.role() == Role.SEARCHED && route.key() == null;
@@ -55,6 +55,11 @@ public final class KeyGuard {
         checkValue(statement, use, column, values.of(use), route);
       }
     }
+  }
+
+  /** DDL may name a table that does not exist yet, and so cannot be inspected. */
+  private static boolean usesKey(Analysis analysis, TableUse use) {
+    return analysis.keys().stream().anyMatch(key -> key.table().equals(use.table()));
   }
 
   /** In MySQL a prefix names a database, which may be another shard on the same server. */
