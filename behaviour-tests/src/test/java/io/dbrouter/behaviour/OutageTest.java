@@ -50,7 +50,10 @@ class OutageTest {
       } finally {
         spare.start();
       }
+      // HikariCP does not know H2's codes for a dead connection, and tests only one that has
+      // rested.
       await()
+          .pollInterval(Duration.ofSeconds(1))
           .atMost(Duration.ofMinutes(1))
           .ignoreExceptions()
           .until(() -> invoices.ids(BOB).size() == 1);

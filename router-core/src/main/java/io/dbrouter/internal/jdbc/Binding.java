@@ -89,7 +89,8 @@ final class Binding {
     try {
       if (!mode.autoCommit() && commit) {
         connection.commit();
-      } else if (!mode.autoCommit()) {
+      } else if (!mode.autoCommit() && !connection.isClosed()) {
+        // A lost connection has rolled back, and a failure here would hide the error that names it.
         connection.rollback();
       }
     } catch (SQLException e) {
