@@ -16,6 +16,7 @@
     <module>example-app</module>
     <module>test-support</module>
     <module>behaviour-tests</module>
+    <module>plugin-tests</module>
   </modules>
 
   <properties>

@@ -92,5 +92,40 @@
         <mybatis-starter.version>4.1.0</mybatis-starter.version>
       </properties>
     </profile>
+    <profile>
+      <id>boot2</id>
+      <properties>
+        <suite.boot.version>2.7.18</suite.boot.version>
+        <mybatis-starter.version>2.3.2</mybatis-starter.version>
+      </properties>
+      <dependencyManagement>
+        <!-- The suite needs newer test libraries than this Boot manages. -->
+        <dependencies>
+          <dependency>
+            <groupId>org.assertj</groupId>
+            <artifactId>assertj-core</artifactId>
+            <version>3.27.7</version>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+      <dependencies>
+        <dependency>
+          <groupId>org.awaitility</groupId>
+          <artifactId>awaitility</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>mybatis36</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.mybatis</groupId>
+          <artifactId>mybatis</artifactId>
+          <version>3.6.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>

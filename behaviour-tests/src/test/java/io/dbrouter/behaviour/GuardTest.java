@@ -35,7 +35,7 @@ class GuardTest extends ShopTest {
     SimpleAsyncTaskExecutor carrying = new SimpleAsyncTaskExecutor();
     carrying.setTaskDecorator(new RouteTaskDecorator(router));
 
-    assertRefused(read::get, "invoice", "no route");
+    assertRefused(() -> sql.select("SELECT id FROM invoice"), "invoice", "no route");
     router.run(
         BOB,
         () -> {

@@ -2,6 +2,7 @@ package io.dbrouter.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dbrouter.Shard;
 import java.util.Random;
@@ -15,8 +16,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.condition.JRE;
 
 class LoadTest extends ShopTest {
   private static void inParallel(ExecutorService threads, int count, IntConsumer work) {
@@ -64,8 +63,8 @@ class LoadTest extends ShopTest {
   }
 
   @Test
-  @EnabledForJreRange(min = JRE.JAVA_21)
   void soItIsOnVirtualThreads() throws ReflectiveOperationException {
+    assumeTrue(Runtime.version().feature() >= 21);
     mixedWork(
         (ExecutorService)
             Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null));

@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.apache.ibatis.binding.MapperMethod.ParamMap;
-import org.apache.ibatis.reflection.ReflectorFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Where one routed method has its key. It is worked out once, from the declared types. */
@@ -21,19 +20,17 @@ public final class KeyRule {
   private final List<Argument> arguments;
   private final List<String> path;
   private final boolean onMethod;
-  private final ReflectorFactory reflectors;
   private final Candidate[] candidates;
   private final String what;
 
   /** A place where the key may be. */
   private record Candidate(Argument argument, PropertyPath path, boolean named) {}
 
-  KeyRule(Declarations declarations, String key, boolean onMethod, ReflectorFactory reflectors) {
+  KeyRule(Declarations declarations, String key, boolean onMethod) {
     this.declarations = declarations;
     this.arguments = declarations.arguments();
     this.path = List.of(key.split("\\.", -1));
     this.onMethod = onMethod;
-    this.reflectors = reflectors;
     this.what = "The key " + (key.isEmpty() ? "" : "'" + key + "' ") + "of " + declarations;
     this.candidates = findCandidates().toArray(Candidate[]::new);
   }
@@ -71,7 +68,7 @@ public final class KeyRule {
   }
 
   private Stream<Candidate> candidate(Argument argument, List<String> steps, boolean named) {
-    return Stream.ofNullable(PropertyPath.from(argument.type(), steps, reflectors))
+    return Stream.ofNullable(PropertyPath.from(argument.type(), steps))
         .map(found -> new Candidate(argument, found, named));
   }
 
@@ -173,10 +170,7 @@ public final class KeyRule {
       Object value = args == null ? null : args[argument.index()];
       List<String> steps =
           argument.names().contains(path.get(0)) ? path.subList(1, path.size()) : path;
-      offered.add(
-          argument.name()
-              + ": "
-              + PropertyPath.describe(argument.type(), value, steps, reflectors));
+      offered.add(argument.name() + ": " + PropertyPath.describe(argument.type(), value, steps));
     }
     return what + " is not among its arguments " + offered + ".";
   }

@@ -11,14 +11,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.apache.ibatis.reflection.DefaultReflectorFactory;
-import org.apache.ibatis.reflection.ReflectorFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link KeyRule} of each routed method, and remembers it. */
 public final class KeyRules {
   private final String defaultKey;
-  private final ReflectorFactory reflectors = new DefaultReflectorFactory();
   private final Map<Class<?>, Map<Method, Optional<KeyRule>>> known = new ConcurrentHashMap<>();
 
   /** {@code defaultKey} is empty if there is none. */
@@ -87,7 +84,7 @@ public final class KeyRules {
             .filter(each -> !each.isEmpty())
             .findFirst()
             .orElse(defaultKey);
-    return new KeyRule(declarations, key, onMethod != null, reflectors);
+    return new KeyRule(declarations, key, onMethod != null);
   }
 
   private static boolean isObjectMethod(Method method) {

@@ -15,7 +15,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.ibatis.reflection.Reflector;
-import org.apache.ibatis.reflection.ReflectorFactory;
 import org.apache.ibatis.reflection.invoker.Invoker;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +27,21 @@ final class PropertyPath {
   private static final Set<String> NOT_PROPERTIES = Set.of("class", "hashCode", "toString");
   private static final int MOST_NAMES_SHOWN = 30;
 
-  private final ReflectorFactory reflectors;
+  private static final ClassValue<Reflector> REFLECTORS =
+      new ClassValue<>() {
+        @Override
+        protected Reflector computeValue(Class<?> type) {
+          try {
+            // The one constructor takes a Class in MyBatis 3.5 and a Type in 3.6, as do its
+            // factories.
+            return (Reflector) Reflector.class.getConstructors()[0].newInstance(type);
+          } catch (ReflectiveOperationException e) {
+            throw new RoutingException(
+                "The properties of " + type.getName() + " cannot be read; see the cause.", e);
+          }
+        }
+      };
+
   private final String[] names;
 
   /** Null from the first step whose declared type does not tell. */
@@ -36,31 +49,28 @@ final class PropertyPath {
 
   private final Class<?> endType;
 
-  private PropertyPath(
-      ReflectorFactory reflectors, String[] names, @Nullable Invoker[] getters, Class<?> endType) {
-    this.reflectors = reflectors;
+  private PropertyPath(String[] names, @Nullable Invoker[] getters, Class<?> endType) {
     this.names = names;
     this.getters = getters;
     this.endType = endType;
   }
 
   /** The path from a declared type, or null if the types show that it cannot exist. */
-  static @Nullable PropertyPath from(
-      Class<?> start, List<String> names, ReflectorFactory reflectors) {
+  static @Nullable PropertyPath from(Class<?> start, List<String> names) {
     @Nullable Invoker[] getters = new Invoker[names.size()];
     Class<?> type = start;
     for (int i = 0; i < getters.length; i++) {
       String name = names.get(i);
-      if (hasProperties(type) && reflectors.findForClass(type).hasGetter(name)) {
-        getters[i] = reflectors.findForClass(type).getGetInvoker(name);
-        type = reflectors.findForClass(type).getGetterType(name);
+      if (hasProperties(type) && REFLECTORS.get(type).hasGetter(name)) {
+        getters[i] = REFLECTORS.get(type).getGetInvoker(name);
+        type = REFLECTORS.get(type).getGetterType(name);
       } else if (isOpen(type)) {
         type = Object.class;
       } else {
         return null;
       }
     }
-    return new PropertyPath(reflectors, names.toArray(String[]::new), getters, type);
+    return new PropertyPath(names.toArray(String[]::new), getters, type);
   }
 
   /** Whether only a value can tell which properties there are. */
@@ -106,7 +116,7 @@ final class PropertyPath {
     if (!hasProperties(owner.getClass())) {
       return ABSENT;
     }
-    Reflector reflector = reflectors.findForClass(owner.getClass());
+    Reflector reflector = REFLECTORS.get(owner.getClass());
     return reflector.hasGetter(name) ? get(reflector.getGetInvoker(name), owner, name) : ABSENT;
   }
 
@@ -125,14 +135,13 @@ final class PropertyPath {
   }
 
   /** Lists what a type or its value offers, and what lies along the path in it, for an error. */
-  static String describe(
-      Class<?> declared, @Nullable Object value, List<String> path, ReflectorFactory reflectors) {
+  static String describe(Class<?> declared, @Nullable Object value, List<String> path) {
     Class<?> type = value == null ? declared : value.getClass();
     Stream<String> offered;
     if (value instanceof Map<?, ?> map) {
       offered = map.keySet().stream().map(String::valueOf);
     } else if (hasProperties(type) && !type.getName().startsWith("java.")) {
-      offered = Stream.of(reflectors.findForClass(type).getGetablePropertyNames());
+      offered = Stream.of(REFLECTORS.get(type).getGetablePropertyNames());
     } else {
       return type.getSimpleName();
     }
@@ -143,14 +152,13 @@ final class PropertyPath {
         .map(
             name ->
                 path.size() > 1 && path.get(0).equals(name)
-                    ? name + ": " + describeStep(type, value, path, reflectors)
+                    ? name + ": " + describeStep(type, value, path)
                     : name)
         .collect(joining(", ", type.getSimpleName() + " {", "}"));
   }
 
-  private static String describeStep(
-      Class<?> type, @Nullable Object value, List<String> path, ReflectorFactory reflectors) {
-    PropertyPath step = requireNonNull(from(type, path.subList(0, 1), reflectors));
-    return describe(step.endType, step.read(value), path.subList(1, path.size()), reflectors);
+  private static String describeStep(Class<?> type, @Nullable Object value, List<String> path) {
+    PropertyPath step = requireNonNull(from(type, path.subList(0, 1)));
+    return describe(step.endType, step.read(value), path.subList(1, path.size()));
   }
 }

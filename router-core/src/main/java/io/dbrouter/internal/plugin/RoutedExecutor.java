@@ -55,6 +55,10 @@ final class RoutedExecutor implements Executor {
         instanceof SimpleExecutor);
   }
 
+  Dispatch dispatch() {
+    return dispatch;
+  }
+
   private Route route(MappedStatement statement, @Nullable Object parameter) {
     return nested
         ? dispatch.routes.current()

@@ -34,7 +34,11 @@ public final class RouterPlugin implements Interceptor {
   @Override
   public Object plugin(Object target) {
     if (target instanceof RoutingStatementHandler handler) {
-      return new RoutedHandler(Internals.base(handler), dispatch);
+      StatementHandler base = Internals.base(handler);
+      // MyBatis-Plus shares its count statements, and so their plugins, among a JVM's
+      // configurations.
+      return new RoutedHandler(
+          base, Internals.executor(base) instanceof RoutedExecutor own ? own.dispatch() : dispatch);
     } else if (target instanceof Executor executor
         && Internals.base(executor) instanceof BaseExecutor base) {
       return RoutedExecutor.wrap(executor, base, dispatch);

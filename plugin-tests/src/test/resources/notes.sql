@@ -1,0 +1,2 @@
+CREATE TABLE note (id BIGINT PRIMARY KEY, user_id VARCHAR(40), body VARCHAR(99));
+CREATE TABLE task (user_id VARCHAR(40), state VARCHAR(9));
