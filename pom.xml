@@ -17,6 +17,7 @@
     <module>test-support</module>
     <module>behaviour-tests</module>
     <module>plugin-tests</module>
+    <module>router-cli</module>
   </modules>
 
   <properties>

@@ -35,7 +35,7 @@ public final class Coverage {
             + " of "
             + placement.layout().slots()
             + " tables empty"
-            + (placement.hash() instanceof Hashes.BuiltIn ? "." : " in a sample.");
+            + (Hashes.isBuiltIn(placement.hash()) ? "." : " in a sample.");
     if (!allowUneven) {
       throw new Misconfiguration(
           problem,

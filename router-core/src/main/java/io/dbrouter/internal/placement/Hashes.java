@@ -73,6 +73,10 @@ public final class Hashes {
     return matches.get(0);
   }
 
+  public static boolean isBuiltIn(HashStrategy hash) {
+    return hash instanceof BuiltIn;
+  }
+
   /** A hash whose reach is known without sampling. */
   interface BuiltIn extends HashStrategy {
     default int reachableSlots(int slots) {

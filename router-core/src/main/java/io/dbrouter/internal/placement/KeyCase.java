@@ -7,7 +7,7 @@ public enum KeyCase {
   EXACT,
   LOWER;
 
-  String apply(String text) {
+  public String apply(String text) {
     return this == LOWER ? text.toLowerCase(Locale.ROOT) : text;
   }
 }

@@ -28,6 +28,10 @@ public record Layout(int dbCount, int tbCount) {
     return dbCount * tbCount;
   }
 
+  public int slot(int database, int table) {
+    return database * tbCount + table;
+  }
+
   /** The slot's database, counted from 0. */
   public int database(int slot) {
     return slot / tbCount;

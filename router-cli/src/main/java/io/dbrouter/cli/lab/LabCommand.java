@@ -1,0 +1,168 @@
+package io.dbrouter.cli.lab;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.dbrouter.HashStrategy;
+import io.dbrouter.RoutingException;
+import io.dbrouter.cli.support.BadInput;
+import io.dbrouter.cli.support.BaseCommand;
+import io.dbrouter.cli.support.ConfigFile;
+import io.dbrouter.cli.support.Text;
+import io.dbrouter.internal.placement.Hashes;
+import io.dbrouter.internal.placement.KeyCase;
+import io.dbrouter.internal.placement.Layout;
+import io.dbrouter.internal.placement.Names;
+import io.dbrouter.internal.placement.Placement;
+import io.dbrouter.spring.internal.RouterProperties;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ServiceConfigurationError;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** A command that places keys, by a layout on the command line or in the application's yml. */
+abstract class LabCommand extends BaseCommand {
+  @Option(
+      names = "--layout",
+      paramLabel = "DBxTB",
+      description = "Databases x tables, such as 8x32.")
+  private @Nullable Layout layout;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "The application's yml, instead of --layout.")
+  private @Nullable Path configFile;
+
+  @Option(
+      names = "--hash",
+      paramLabel = "NAME",
+      split = ",",
+      description = "jump, modulo, multiplicative, hashmap, mask, fibonacci, or your own.")
+  private List<String> hashNames = new ArrayList<>();
+
+  @Option(
+      names = "--fibonacci-multiplier",
+      paramLabel = "N",
+      converter = Bits32.class,
+      description = "The multiplier of the fibonacci hash; 0x61c88647 by default.")
+  private @Nullable Integer multiplier;
+
+  @Option(names = "--key-case", paramLabel = "CASE", description = "exact (the default) or lower.")
+  private @Nullable KeyCase keyCase;
+
+  /**
+   * What the options ask for.
+   *
+   * @param hashes those that were named, or else all, with the yml's or the default one first
+   * @param chosen those that the user relies on, so that a fault of theirs is a finding
+   */
+  record Setup(
+      Layout layout,
+      List<HashStrategy> hashes,
+      List<HashStrategy> chosen,
+      KeyCase keyCase,
+      Function<Layout, Names> names) {}
+
+  /** {@code usual} is the layout if none is given; null makes one required. */
+  Setup setup(@Nullable Layout usual) {
+    try {
+      if (configFile != null) {
+        return fromConfig(configFile);
+      }
+      Layout given = layout != null ? layout : usual;
+      if (given == null) {
+        throw new BadInput(
+            "Give --layout, as in --layout 8x32, or the application's yml with --config.");
+      }
+      List<HashStrategy> known =
+          Hashes.all(
+              requireNonNullElse(multiplier, Hashes.FIBONACCI_MULTIPLIER),
+              List.of(),
+              classLoader());
+      List<HashStrategy> named = named(known);
+      return new Setup(
+          given,
+          named.isEmpty() ? known : named,
+          named,
+          requireNonNullElse(keyCase, KeyCase.EXACT),
+          Names::of);
+    } catch (ServiceConfigurationError | LinkageError e) {
+      throw new BadInput(
+          "A HashStrategy cannot be loaded: "
+              + e.getMessage()
+              + ". Put all that it needs on --class-path.",
+          e);
+    }
+  }
+
+  private Setup fromConfig(Path file) {
+    if (layout != null || multiplier != null || keyCase != null) {
+      throw new BadInput(
+          "--config sets the layout, the multiplier and the key case. Leave their options out.");
+    }
+    ConfigFile yml = config(file);
+    Placement placement = yml.map().placement();
+    RouterProperties properties = yml.config().properties();
+    List<HashStrategy> known = yml.config().hashes(List.of(), yml.classes());
+    List<HashStrategy> named = named(known);
+    HashStrategy own = Hashes.named(placement.hash().name(), known);
+    return new Setup(
+        placement.layout(),
+        named.isEmpty() ? Stream.concat(Stream.of(own), known.stream()).distinct().toList() : named,
+        named.isEmpty() ? List.of(own) : named,
+        placement.keyCase(),
+        any -> Names.of(any, properties.databasePattern(), properties.tableSuffixPattern()));
+  }
+
+  private List<HashStrategy> named(List<HashStrategy> known) {
+    List<String> names = known.stream().map(HashStrategy::name).toList();
+    for (String name : hashNames) {
+      if (names.stream().noneMatch(name::equalsIgnoreCase)) {
+        throw new BadInput(
+            "There is no hash "
+                + Text.quoted(name)
+                + ". Use one of "
+                + names
+                + ", or add your own with --class-path.");
+      }
+    }
+    return hashNames.stream().map(name -> Hashes.named(name, known)).distinct().toList();
+  }
+
+  /** A user's hash may take only some keys. */
+  static int slot(Placement placement, String key) {
+    try {
+      return placement.slot(key);
+    } catch (RoutingException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw new BadInput(
+          "The hash "
+              + Text.quoted(placement.hash().name())
+              + " fails on the key "
+              + Text.quoted(key)
+              + " with "
+              + e.getClass().getName()
+              + ". Give it keys of its own kind, or name other hashes with --hash.",
+          e);
+    }
+  }
+
+  /** Decimal or hexadecimal, with or without a sign. */
+  static final class Bits32 implements CommandLine.ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      long number = Long.decode(text);
+      if (number < Integer.MIN_VALUE || number >= 1L << 32) {
+        throw new TypeConversionException("it must fit in 32 bits");
+      }
+      return (int) number;
+    }
+  }
+}

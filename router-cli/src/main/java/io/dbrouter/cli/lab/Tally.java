@@ -1,0 +1,74 @@
+package io.dbrouter.cli.lab;
+
+import io.dbrouter.HashStrategy;
+import io.dbrouter.internal.placement.KeyCase;
+import io.dbrouter.internal.placement.Layout;
+import io.dbrouter.internal.placement.Placement;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Counts where one hash puts the keys, in a first layout and in each that it might grow to. */
+final class Tally {
+  private final List<Placement> placements;
+  private final List<Counts> rows;
+  private final List<Counts> distinct;
+  private final long[] moved;
+  private final long[] changedDatabase;
+
+  Tally(HashStrategy hash, KeyCase keyCase, List<Layout> layouts) {
+    this.placements = layouts.stream().map(layout -> new Placement(layout, hash, keyCase)).toList();
+    this.rows = layouts.stream().map(Counts::new).toList();
+    this.distinct = layouts.stream().map(Counts::new).toList();
+    this.moved = new long[layouts.size()];
+    this.changedDatabase = new long[layouts.size()];
+  }
+
+  void add(String key, boolean isNew) {
+    int firstDatabase = 0;
+    int firstTable = 0;
+    for (int i = 0; i < placements.size(); i++) {
+      Layout layout = placements.get(i).layout();
+      int slot = LabCommand.slot(placements.get(i), key);
+      rows.get(i).add(slot);
+      if (isNew) {
+        distinct.get(i).add(slot);
+      }
+      if (i == 0) {
+        firstDatabase = layout.database(slot);
+        firstTable = layout.table(slot);
+      } else if (layout.database(slot) != firstDatabase) {
+        moved[i]++;
+        changedDatabase[i]++;
+      } else if (layout.table(slot) != firstTable) {
+        moved[i]++;
+      }
+    }
+  }
+
+  List<Spread> spreads() {
+    List<Spread> spreads = new ArrayList<>();
+    double total = (double) rows.get(0).total();
+    for (int i = 0; i < placements.size(); i++) {
+      Placement placement = placements.get(i);
+      Growth growth =
+          i == 0
+              ? null
+              : Growth.of(
+                  placements.get(0).layout(),
+                  rows.get(0),
+                  placement.layout(),
+                  rows.get(i),
+                  moved[i] / total,
+                  changedDatabase[i] / total);
+      spreads.add(
+          new Spread(
+              placement.hash().name(),
+              placement.layout(),
+              rows.get(i),
+              distinct.get(i),
+              Verdict.of(placement, rows.get(i), distinct.get(i)),
+              growth));
+    }
+    return spreads;
+  }
+}

@@ -1,0 +1,74 @@
+package io.dbrouter.cli.support;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.engine.Settings;
+import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.spring.internal.RouterConfig;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.springframework.boot.context.config.ConfigDataEnvironmentPostProcessor;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.env.MapPropertySource;
+import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.io.DefaultResourceLoader;
+import org.springframework.core.io.ResourceLoader;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+
+/** An application's own yml, read by Boot's own loader. */
+public record ConfigFile(
+    Path file,
+    RouterConfig config,
+    Settings settings,
+    ClassLoader classes,
+    ResourceLoader resources) {
+  static ConfigFile load(Path file, List<String> profiles, ClassLoader classes) {
+    if (!Files.isRegularFile(file)) {
+      throw new BadInput("There is no file " + file + ". Name the application's yml.");
+    }
+    Path absolute = file.toAbsolutePath();
+    // The yml usually lies at the root of the application's class path, beside its schema script.
+    ResourceLoader resources =
+        new DefaultResourceLoader(
+            ClassPath.of(List.of(requireNonNull(absolute.getParent())), classes));
+    String format = file.toString().matches(".*\\.(ya?ml|properties)") ? "" : "[.yml]";
+    StandardEnvironment environment = new StandardEnvironment();
+    environment
+        .getPropertySources()
+        .addFirst(
+            new MapPropertySource(
+                "file", Map.of("spring.config.location[0]", "file:" + absolute + format)));
+    try {
+      ConfigDataEnvironmentPostProcessor.applyTo(environment, resources, null, profiles);
+    } catch (RuntimeException e) {
+      throw new BadInput(
+          file + " cannot be read: " + why(NestedExceptionUtils.getMostSpecificCause(e)), e);
+    }
+    try {
+      RouterConfig config = RouterConfig.bind(environment);
+      return new ConfigFile(file, config, config.settings(List.of(), classes), classes, resources);
+    } catch (Misconfiguration e) {
+      throw new BadInput("In " + file + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static String why(Throwable cause) {
+    if (cause instanceof MarkedYAMLException yaml) {
+      // Its own message quotes the line, which may hold a password.
+      return "it is not valid YAML near line "
+          + (yaml.getProblemMark().getLine() + 1)
+          + ". Look there for a tab, a wrong indentation, a repeated key or a value that needs quotes.";
+    }
+    return cause instanceof CharacterCodingException
+        ? "it is not UTF-8 text. Save it as UTF-8."
+        : String.valueOf(cause.getMessage());
+  }
+
+  public ShardMap map() {
+    return settings.map();
+  }
+}
