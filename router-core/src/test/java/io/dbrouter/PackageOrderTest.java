@@ -20,6 +20,7 @@ class PackageOrderTest {
               ".internal.scope",
               ".internal.key",
               ".internal.sql",
+              ".internal.record",
               ".internal.jdbc",
               ".internal.schema",
               ".internal.plugin",

@@ -1,11 +1,18 @@
 package io.dbrouter.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.dbrouter.RoutingException;
+import io.dbrouter.cli.db.DatabaseFailure;
 import io.dbrouter.cli.lab.Analyze;
 import io.dbrouter.cli.lab.Avalanche;
 import io.dbrouter.cli.lab.Locate;
+import io.dbrouter.cli.reshard.Reshard;
+import io.dbrouter.cli.schema.Check;
+import io.dbrouter.cli.schema.Schema;
 import io.dbrouter.cli.support.BadInput;
 import io.dbrouter.cli.support.BaseCommand;
+import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Layouts;
 import io.dbrouter.internal.placement.Layout;
 import java.io.PrintWriter;
@@ -23,7 +30,15 @@ import picocli.CommandLine.ScopeType;
     sortOptions = false,
     versionProvider = Main.Version.class,
     description = "Shows where keys go, and grows a sharded layout.",
-    subcommands = {Locate.class, Analyze.class, Avalanche.class, CommandLine.HelpCommand.class},
+    subcommands = {
+      Locate.class,
+      Analyze.class,
+      Avalanche.class,
+      Schema.class,
+      Check.class,
+      Reshard.class,
+      CommandLine.HelpCommand.class
+    },
     footer = {
       "%nExample:",
       "  db-router analyze --sample snowflake --layout 8x32 --to 9x32",
@@ -34,7 +49,10 @@ public final class Main {
 
   /** Runs one command, and exits with its status. */
   public static void main(String[] args) {
-    System.exit(commandLine().execute(args));
+    System.exit(
+        commandLine()
+            .setOut(new PrintWriter(System.out, true, UTF_8))
+            .execute(args)); // DDL must survive any locale
   }
 
   /** All commands, writing to the standard streams. */
@@ -48,13 +66,16 @@ public final class Main {
 
   private static int report(Exception error, CommandLine command, ParseResult unused) {
     PrintWriter err = command.getErr();
-    if (error instanceof RoutingException || error instanceof BadInput) {
+    if (error instanceof RoutingException
+        || error instanceof BadInput
+        || error instanceof DatabaseFailure
+        || error instanceof Finding) {
       err.println(error.getMessage());
     } else {
       error.printStackTrace(err);
     }
     err.flush();
-    return BaseCommand.BAD_INPUT;
+    return error instanceof Finding ? BaseCommand.FINDING : BaseCommand.BAD_INPUT;
   }
 
   static final class Version implements IVersionProvider {

@@ -15,10 +15,12 @@ import io.dbrouter.internal.placement.Placement;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.record.LayoutRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import javax.sql.DataSource;
 import org.apache.ibatis.session.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +81,7 @@ public final class Sharding {
     private @Nullable KeyCase keyCase;
     private @Nullable String defaultDataSource;
     private boolean allowUneven;
+    private boolean layoutRecord = true;
 
     private Builder(Layout layout) {
       this.layout = layout;
@@ -129,7 +132,16 @@ public final class Sharding {
       return this;
     }
 
-    /** Checks the settings, and throws {@link io.dbrouter.RoutingException} if they are wrong. */
+    /** Neither writes nor checks the databases' layout records. */
+    public Builder withoutLayoutRecord() {
+      layoutRecord = false;
+      return this;
+    }
+
+    /**
+     * Checks the settings, also against the databases' layout records, and throws {@link
+     * io.dbrouter.RoutingException} if they are wrong.
+     */
     public Sharding build() {
       List<HashStrategy> known =
           Hashes.all(
@@ -142,8 +154,17 @@ public final class Sharding {
       Coverage.check(placement, allowUneven);
       Names names = Names.of(layout);
       ShardMap map = new ShardMap(placement, names, new Tables(tables, names));
-      return new Sharding(
-          new Engine(new Settings(map, "", defaultDataSource, keyCase != null), pools));
+      Engine engine =
+          new Engine(
+              new Settings(
+                  map,
+                  "",
+                  defaultDataSource,
+                  keyCase != null,
+                  layoutRecord ? LayoutRecord.USUAL_TRUST : null),
+              pools);
+      engine.start(Set.of());
+      return new Sharding(engine);
     }
   }
 }

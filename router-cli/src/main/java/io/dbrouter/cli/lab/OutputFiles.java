@@ -24,11 +24,12 @@ final class OutputFiles {
   static void check(@Nullable Path input, @Nullable Path... outputs) throws IOException {
     List<Path> used = new ArrayList<>(Stream.ofNullable(input).toList());
     for (Path output : Stream.of(outputs).filter(Objects::nonNull).toList()) {
-      if (Files.isDirectory(output) || !Files.isDirectory(output.toAbsolutePath().getParent())) {
+      if (Files.isDirectory(output)
+          || !Files.isDirectory(output.toAbsolutePath().resolveSibling(""))) {
         throw new BadInput(output + " cannot be written. Name a file in a folder that exists.");
       }
       for (Path other : used) {
-        if (Files.exists(output) && Files.exists(other)
+        if ((Files.exists(output) && Files.exists(other))
             ? Files.isSameFile(output, other)
             : output.normalize().equals(other.normalize())) {
           throw new BadInput(

@@ -71,4 +71,14 @@ public record ConfigFile(
   public ShardMap map() {
     return settings.map();
   }
+
+  /** For commands that must know each table's key. */
+  public ConfigFile withTables() {
+    if (map().tables().listsNone()) {
+      throw new BadInput(
+          file
+              + " lists no tables. List each sharded table with its key column under db-router.tables.");
+    }
+    return this;
+  }
 }

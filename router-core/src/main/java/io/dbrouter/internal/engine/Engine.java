@@ -2,6 +2,7 @@ package io.dbrouter.internal.engine;
 
 import io.dbrouter.ShardRouter;
 import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.jdbc.Database;
 import io.dbrouter.internal.jdbc.Databases;
 import io.dbrouter.internal.jdbc.Pools;
 import io.dbrouter.internal.jdbc.RoutingDataSource;
@@ -10,15 +11,22 @@ import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.plugin.Dispatch;
 import io.dbrouter.internal.plugin.KeyGuard;
 import io.dbrouter.internal.plugin.RouterPlugin;
+import io.dbrouter.internal.record.RecordedLayout;
+import io.dbrouter.internal.schema.LayoutCheck;
 import io.dbrouter.internal.schema.SchemaCreator;
 import io.dbrouter.internal.schema.Script;
 import io.dbrouter.internal.scope.Routes;
 import io.dbrouter.internal.scope.ThreadShardRouter;
 import io.dbrouter.internal.sql.Analyzer;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.ibatis.mapping.Environment;
 import org.apache.ibatis.session.Configuration;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +35,7 @@ public final class Engine {
   private static final Logger log = LoggerFactory.getLogger(Engine.class);
 
   private final ShardMap map;
+  private final @Nullable Duration recordTrust;
   private final Routes routes;
   private final KeyRules keyRules;
   private final Databases databases;
@@ -36,9 +45,15 @@ public final class Engine {
   public Engine(Settings settings, Map<String, Pools> pools) {
     Analyzer analyzer = new Analyzer(settings.map().tables());
     this.map = settings.map();
+    this.recordTrust = settings.recordTrust();
     this.routes = new Routes(map.placement());
     this.keyRules = new KeyRules(settings.defaultKey());
-    this.databases = Databases.of(map.names(), settings.defaultDatabase(), pools);
+    this.databases =
+        Databases.of(
+            map.names(),
+            settings.defaultDatabase(),
+            pools,
+            recordTrust == null ? null : RecordedLayout.of(map));
     this.dataSource = new RoutingDataSource(databases, routes, analyzer);
     this.dispatch =
         new Dispatch(
@@ -57,6 +72,31 @@ public final class Engine {
     if (map.tables().listsNone()) {
       log.warn(
           "db-router.tables is not set, so every table of a routed statement counts as sharded, and the key guards are off.");
+    }
+  }
+
+  /**
+   * Learns the dialect, so that no later call waits for a database that it does not need, and
+   * checks the layout records. {@code down} names databases that are not worth waiting for.
+   */
+  public void start(Set<String> down) {
+    List<Database> reachable =
+        Stream.concat(databases.shards().stream(), Stream.of(databases.fallback()))
+            .filter(database -> !down.contains(database.name()) && answers(database))
+            .filter(Database::isShard)
+            .toList();
+    if (recordTrust != null) {
+      new LayoutCheck(map, recordTrust, reachable).run();
+    }
+  }
+
+  private static boolean answers(Database database) {
+    try {
+      database.connect().close();
+      return true;
+    } catch (SQLException e) {
+      log.warn("{}", e.getMessage());
+      return false;
     }
   }
 

@@ -1,6 +1,7 @@
 package io.dbrouter.internal.engine;
 
 import io.dbrouter.internal.placement.ShardMap;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +10,11 @@ import org.jspecify.annotations.Nullable;
  * @param defaultKey the key of a bare {@code @DBRouter}; empty if there is none
  * @param defaultDatabase null for the first shard database
  * @param keyCaseChosen whether the user has set key-case
+ * @param recordTrust the interval for a new layout record; null turns the record off
  */
 public record Settings(
-    ShardMap map, String defaultKey, @Nullable String defaultDatabase, boolean keyCaseChosen) {}
+    ShardMap map,
+    String defaultKey,
+    @Nullable String defaultDatabase,
+    boolean keyCaseChosen,
+    @Nullable Duration recordTrust) {}

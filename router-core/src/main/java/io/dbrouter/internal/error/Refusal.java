@@ -14,7 +14,8 @@ public final class Refusal extends RoutingException {
     UNLISTED_TABLE,
     UNCLEAR_SQL,
     WRONG_SHARD,
-    SECOND_DATABASE
+    SECOND_DATABASE,
+    LAYOUT_CHANGED
   }
 
   private final Reason reason;

@@ -1,5 +1,6 @@
 package io.dbrouter.internal.jdbc;
 
+import io.dbrouter.internal.record.RecordWatch;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -14,7 +15,7 @@ final class Binding {
   private final List<Statement> inProgress = new ArrayList<>(2);
   private final boolean poolAutoCommit;
   private boolean poolReadOnly;
-  private int poolIsolation;
+  private int poolIsolation = Mode.POOL_ISOLATION;
   private Mode mode;
 
   /** Takes the connection over, and closes it if it does not take the mode. */
@@ -24,12 +25,56 @@ final class Binding {
     try {
       this.poolAutoCommit = connection.getAutoCommit();
       this.mode = poolMode();
+      checkRecordBeforeUse();
       apply(wanted);
     } catch (SQLException e) {
       try (connection) { // a failure to close is only suppressed
         throw database.named(e);
       }
+    } catch (RuntimeException e) {
+      try (connection) {
+        throw e;
+      }
     }
+  }
+
+  /** Before the transaction begins, so that the read takes no snapshot for it. */
+  private void checkRecordBeforeUse() throws SQLException {
+    if (database.watch != null && database.watch.isDue()) {
+      database.watch.reread(connection);
+      end(false);
+    }
+  }
+
+  /**
+   * Rereads the layout record if its trust has run out. A transaction with a snapshot does so only
+   * at its commit: its reads predate any move, and a fresh read would hold a lock.
+   */
+  void checkRecord(boolean committing) throws SQLException {
+    RecordWatch watch = database.watch;
+    if (watch == null || !watch.isDue() || !(mode.autoCommit() || watch.isRecorded())) {
+      return;
+    }
+    try {
+      if (mode.autoCommit() || isolation() <= Connection.TRANSACTION_READ_COMMITTED) {
+        watch.reread(connection);
+      } else if (committing) {
+        watch.rereadLocking(connection, database.dialect());
+      }
+    } catch (SQLException e) {
+      throw database.named(e);
+    }
+  }
+
+  /** Some drivers ask the server each time. */
+  int isolation() throws SQLException {
+    if (mode.isolation() != Mode.POOL_ISOLATION) {
+      return mode.isolation();
+    }
+    if (poolIsolation == Mode.POOL_ISOLATION) {
+      poolIsolation = connection.getTransactionIsolation();
+    }
+    return poolIsolation;
   }
 
   private Mode poolMode() {
@@ -46,10 +91,7 @@ final class Binding {
       connection.setReadOnly(wanted.readOnly() || poolReadOnly);
     }
     if (wanted.isolation() != mode.isolation()) {
-      poolIsolation =
-          mode.isolation() == Mode.POOL_ISOLATION
-              ? connection.getTransactionIsolation()
-              : poolIsolation;
+      poolIsolation = mode.isolation() == Mode.POOL_ISOLATION ? isolation() : poolIsolation;
       connection.setTransactionIsolation(
           wanted.isolation() == Mode.POOL_ISOLATION ? poolIsolation : wanted.isolation());
     }

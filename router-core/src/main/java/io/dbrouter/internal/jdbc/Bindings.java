@@ -42,6 +42,7 @@ final class Bindings {
       checkNotDoomed();
     }
     Binding binding = choose(database, writes);
+    binding.checkRecord(false);
     if (!mode.autoCommit()) {
       if (writes) {
         checkIsolation(binding);
@@ -121,7 +122,7 @@ final class Bindings {
     if (!readOutside.contains(binding.database)) {
       return;
     }
-    int level = binding.connection.getTransactionIsolation();
+    int level = binding.isolation();
     // MySQL's default level detects no lost update anyway.
     boolean mysqlDefault =
         mode.isolation() == Mode.POOL_ISOLATION && binding.database.dialect() == Dialect.MYSQL;
@@ -156,7 +157,14 @@ final class Bindings {
     return doom;
   }
 
-  void checkNotDoomed() {
+  void checkCanCommit() throws SQLException {
+    checkNotDoomed();
+    if (written && home != null) {
+      home.checkRecord(true);
+    }
+  }
+
+  private void checkNotDoomed() {
     if (doom != null) {
       throw new RoutingException(
           "The transaction can only roll back, after this refusal: " + doom.getMessage(), doom);
@@ -192,8 +200,8 @@ final class Bindings {
 
   void commit() throws SQLException {
     try {
-      checkNotDoomed();
-    } catch (RoutingException refused) {
+      checkCanCommit();
+    } catch (RoutingException | SQLException refused) {
       rollback();
       throw refused;
     }

@@ -1,5 +1,6 @@
 package io.dbrouter.internal.jdbc;
 
+import io.dbrouter.internal.record.RecordWatch;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
@@ -7,6 +8,7 @@ import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLTransientConnectionException;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A place for statements. The default database is one of its own, even if it shares a shard's
@@ -19,7 +21,11 @@ public final class Database {
   private final Product product;
   private volatile boolean recognized;
 
-  Database(String name, int index, Pools pools, Product product) {
+  /** Null for the default database, and where the layout record is turned off. */
+  final @Nullable RecordWatch watch;
+
+  Database(String name, int index, Pools pools, Product product, @Nullable RecordWatch watch) {
+    this.watch = watch;
     this.name = name;
     this.index = index;
     this.pools = pools;

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.placement.Names;
+import io.dbrouter.internal.record.RecordWatch;
+import io.dbrouter.internal.record.RecordedLayout;
 import io.dbrouter.internal.scope.Route;
 import java.util.List;
 import java.util.Map;
@@ -15,17 +17,29 @@ import org.jspecify.annotations.Nullable;
 
 /** The shard databases in order, and the default database. */
 public record Databases(List<Database> shards, Database fallback) {
-  /** {@code defaultName} is null for the first shard database. */
-  public static Databases of(Names names, @Nullable String defaultName, Map<String, Pools> pools) {
+  /**
+   * {@code defaultName} is null for the first shard database, and {@code watched} for no record.
+   */
+  public static Databases of(
+      Names names,
+      @Nullable String defaultName,
+      Map<String, Pools> pools,
+      @Nullable RecordedLayout watched) {
     List<String> used = usedNames(names, defaultName, pools.keySet());
     Product product = new Product();
     String fallback = defaultName == null ? used.get(0) : defaultName;
     return new Databases(
         IntStream.range(0, names.databases().size())
             .mapToObj(
-                i -> new Database(used.get(i), i, requireNonNull(pools.get(used.get(i))), product))
+                i ->
+                    new Database(
+                        used.get(i),
+                        i,
+                        requireNonNull(pools.get(used.get(i))),
+                        product,
+                        watched == null ? null : new RecordWatch(used.get(i), i + 1, watched)))
             .toList(),
-        new Database(fallback, Route.UNSET, requireNonNull(pools.get(fallback)), product));
+        new Database(fallback, Route.UNSET, requireNonNull(pools.get(fallback)), product, null));
   }
 
   /** The data sources that the layout needs, shards first. All must be among those given. */

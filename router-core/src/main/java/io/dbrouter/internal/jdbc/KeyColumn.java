@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param position counted from 0
  * @param generated whether the database computes it from other columns
  */
-public record KeyColumn(Kind kind, int position, boolean ignoresCase, boolean generated) {
+public record KeyColumn(
+    String name, Kind kind, int position, boolean ignoresCase, boolean generated) {
   /** How the column stores a key. */
   public enum Kind {
     NUMERIC,
@@ -48,6 +49,7 @@ public record KeyColumn(Kind kind, int position, boolean ignoresCase, boolean ge
         if (name.equalsIgnoreCase(table.column())) {
           Kind kind = kind(columns.getColumnType(i), columns.getColumnTypeName(i));
           return new KeyColumn(
+              name,
               kind,
               i - 1,
               kind == Kind.TEXT && ignoresCase(connection, physical, name),
@@ -67,7 +69,7 @@ public record KeyColumn(Kind kind, int position, boolean ignoresCase, boolean ge
     }
   }
 
-  private static Kind kind(int type, String typeName) {
+  static Kind kind(int type, String typeName) {
     return switch (type) {
       case Types.TINYINT,
           Types.SMALLINT,
@@ -86,7 +88,7 @@ public record KeyColumn(Kind kind, int position, boolean ignoresCase, boolean ge
       default ->
           typeName.equalsIgnoreCase("uuid")
               ? Kind.UUID
-              : typeName.equalsIgnoreCase("citext") ? Kind.TEXT : Kind.OTHER;
+              : typeName.matches("(?is)citext|enum\\b.*") ? Kind.TEXT : Kind.OTHER;
     };
   }
 
@@ -138,7 +140,7 @@ public record KeyColumn(Kind kind, int position, boolean ignoresCase, boolean ge
     };
   }
 
-  private static boolean isPlainInteger(String key) {
+  static boolean isPlainInteger(String key) {
     int first = key.charAt(0) == '-' ? 1 : 0;
     for (int i = first; i < key.length(); i++) {
       if (key.charAt(i) < '0' || key.charAt(i) > '9') {

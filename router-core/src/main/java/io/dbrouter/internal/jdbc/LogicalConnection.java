@@ -1,6 +1,7 @@
 package io.dbrouter.internal.jdbc;
 
 import io.dbrouter.RoutingException;
+import io.dbrouter.internal.jdbc.ForwardingConnection.StatementFactory;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -37,9 +38,9 @@ public final class LogicalConnection extends ForwardingConnection {
     aim = binding;
   }
 
-  /** Fails if an earlier refusal has left the transaction unable to commit. */
-  public void checkCanCommit() {
-    bindings.checkNotDoomed();
+  /** Fails if an earlier refusal or a move has left the transaction unable to commit. */
+  public void checkCanCommit() throws SQLException {
+    bindings.checkCanCommit();
   }
 
   @Override

@@ -85,7 +85,8 @@ public final class Coverage {
         new UUID(random.nextLong(), random.nextLong()).toString());
   }
 
-  private static int slotIfAccepted(Placement placement, String key) {
+  /** -1 for a key that a user's hash does not take. */
+  public static int slotIfAccepted(Placement placement, String key) {
     try {
       return placement.slot(key);
     } catch (Misconfiguration outOfRange) {

@@ -9,9 +9,11 @@ import io.dbrouter.HashStrategy;
 import io.dbrouter.internal.error.Misconfiguration;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The built-in hashes, and the search for a user's own. Stored rows depend on every formula. */
@@ -75,6 +77,24 @@ public final class Hashes {
 
   public static boolean isBuiltIn(HashStrategy hash) {
     return hash instanceof BuiltIn;
+  }
+
+  /**
+   * What tells hashes of one name apart. A user's hash is known only by where it puts some keys.
+   */
+  public static String settings(Placement placement) {
+    if (placement.hash() instanceof Masked masked && masked.name.equals(FIBONACCI)) {
+      return "multiplier 0x" + Integer.toHexString(masked.multiplier);
+    }
+    if (isBuiltIn(placement.hash())) {
+      return "";
+    }
+    int[] slots =
+        IntStream.rangeClosed(1, 256)
+            .mapToObj(i -> Long.toString(i * 1_000_003L))
+            .mapToInt(key -> Coverage.slotIfAccepted(placement, key))
+            .toArray();
+    return "fingerprint " + Integer.toHexString(Arrays.hashCode(slots));
   }
 
   /** A hash whose reach is known without sampling. */

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What the databases and the table suffixes of a layout are called, in order. */
-public record Names(List<String> databases, List<String> suffixes) {
+public record Names(List<String> databases, List<String> suffixes, String suffixPattern) {
   public static final String DATABASE_PATTERN = "db%02d";
   public static final String SUFFIX_PATTERN = "_%03d";
 
@@ -25,7 +25,8 @@ public record Names(List<String> databases, List<String> suffixes) {
   public static Names of(Layout layout, String databasePattern, String suffixPattern) {
     return new Names(
         format("db-router.database-pattern", databasePattern, 1, layout.dbCount(), DATABASE),
-        format("db-router.table-suffix-pattern", suffixPattern, 0, layout.tbCount(), SUFFIX));
+        format("db-router.table-suffix-pattern", suffixPattern, 0, layout.tbCount(), SUFFIX),
+        suffixPattern);
   }
 
   private static List<String> format(
@@ -62,5 +63,10 @@ public record Names(List<String> databases, List<String> suffixes) {
 
   public Shard shard(int database, int table) {
     return new Shard(databases.get(database), suffixes.get(table));
+  }
+
+  /** The suffix of that number, even if the layout has fewer tables. */
+  public String suffix(int table) {
+    return String.format(Locale.ROOT, suffixPattern, table);
   }
 }

@@ -11,4 +11,9 @@ public record ShardMap(Placement placement, Names names, Tables tables) {
   public Shard shard(int slot) {
     return names.shard(layout().database(slot), layout().table(slot));
   }
+
+  /** Whether the table of that index in that database is the one for the slot's rows. */
+  public boolean holds(Table table, int database, int index, int slot) {
+    return layout().database(slot) == database && (!table.split() || layout().table(slot) == index);
+  }
 }

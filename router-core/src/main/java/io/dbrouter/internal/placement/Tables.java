@@ -51,7 +51,7 @@ public final class Tables {
     return null;
   }
 
-  private static String fold(String name) {
+  public static String fold(String name) {
     return name.toLowerCase(Locale.ROOT);
   }
 }

@@ -119,8 +119,7 @@ public final class KeyGuard {
     }
     checkSpelling(statement, table, column, key);
     int slot = map.placement().slot(key);
-    if (map.layout().database(slot) != route.database()
-        || (table.split() && map.layout().table(slot) != route.table())) {
+    if (!map.holds(table, route.database(), route.table(), slot)) {
       throw wrongShard(
           statement
               + " is routed to "

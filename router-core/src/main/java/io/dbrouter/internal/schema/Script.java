@@ -31,8 +31,10 @@ public final class Script {
    *
    * @param table the physical table that it is about, as SQL spells it; null for an unlisted one or
    *     none
+   * @param name that table's plain name
    */
-  public record Step(DdlStatement origin, @Nullable String table, String sql) {}
+  public record Step(
+      DdlStatement origin, @Nullable String table, @Nullable String name, String sql) {}
 
   /** {@code source} names the script in messages. */
   public Script(String source, String text, Dialect dialect, ShardMap map) {
@@ -149,11 +151,16 @@ public final class Script {
       if (sharded.isEmpty()) {
         // Types and sequences belong to no table, and any database's tables may need them.
         if (isDefault || statement.analysis().unlisted().isEmpty()) {
-          steps.add(new Step(statement, null, template.logical()));
+          steps.add(new Step(statement, null, null, template.logical()));
         }
       } else if (isShard) {
         for (String suffix : template.takesSuffix() ? map.names().suffixes() : List.of("")) {
-          steps.add(new Step(statement, sharded.get(0).spelled(suffix), template.with(suffix)));
+          steps.add(
+              new Step(
+                  statement,
+                  sharded.get(0).spelled(suffix),
+                  sharded.get(0).table().physicalName(suffix),
+                  template.with(suffix)));
         }
       }
     }

@@ -14,7 +14,7 @@ final class Fixture {
   static final String SUFFIX = "_003";
 
   private static final Names NAMES =
-      new Names(List.of("db01"), List.of("_000", "_001", "_002", SUFFIX));
+      new Names(List.of("db01"), List.of("_000", "_001", "_002", SUFFIX), "_%03d");
 
   static final Tables TABLES =
       new Tables(

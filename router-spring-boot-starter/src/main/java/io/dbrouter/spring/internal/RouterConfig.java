@@ -17,6 +17,7 @@ import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.spring.internal.RouterProperties.SourceProperties;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -142,7 +143,18 @@ public final class RouterConfig {
             new Tables(tables, names)),
         Objects.requireNonNullElse(properties.key(), ""),
         properties.defaultDatasource(),
-        properties.keyCase() != null);
+        properties.keyCase() != null,
+        properties.layoutRecord() ? layoutTrust() : null);
+  }
+
+  private Duration layoutTrust() {
+    Duration trust = properties.layoutTrust();
+    if (trust.toMillis() < 100 || trust.toSeconds() > 600) {
+      throw new Misconfiguration(
+          "db-router.layout-trust is " + trust.toMillis() + "ms.",
+          "Set it to between 100ms and 10m, as in 3s.");
+    }
+    return trust;
   }
 
   private static int required(String name, @Nullable Integer count) {

@@ -3,6 +3,7 @@ package io.dbrouter.spring.internal;
 import io.dbrouter.internal.placement.Hashes;
 import io.dbrouter.internal.placement.KeyCase;
 import io.dbrouter.internal.placement.Names;
+import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -27,6 +28,9 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     at start-up.
  * @param readReserve Most connections that each database lends to transactions that are bound to
  *     another.
+ * @param layoutRecord Whether each database records the layout, and the application is held to it.
+ * @param layoutTrust How long a running application trusts a layout record. It goes into a new
+ *     record.
  * @param tables Sharded tables, by logical name.
  * @param datasourceDefaults Settings that all data sources share.
  * @param datasources Databases, by name.
@@ -46,6 +50,8 @@ public record RouterProperties(
     @Nullable String defaultDatasource,
     @Nullable String schema,
     @DefaultValue("2") int readReserve,
+    @DefaultValue("true") boolean layoutRecord,
+    @DefaultValue("3s") Duration layoutTrust,
     @Nullable Map<String, TableProperties> tables,
     @Nullable SourceProperties datasourceDefaults,
     @Nullable Map<String, SourceProperties> datasources) {

@@ -5,17 +5,12 @@ import io.dbrouter.HashStrategy;
 import io.dbrouter.internal.engine.Engine;
 import io.dbrouter.internal.engine.Settings;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.jdbc.Database;
-import io.dbrouter.internal.jdbc.Databases;
 import io.dbrouter.internal.placement.Coverage;
 import io.dbrouter.internal.schema.Script;
 import java.io.IOException;
 import java.io.InputStream;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.slf4j.LoggerFactory;
 import org.springframework.core.io.ResourceLoader;
 
 /** The router of one application, with the pools that it owns. */
@@ -31,7 +26,7 @@ public record RunningRouter(Engine engine, HikariPools pools) implements AutoClo
     try {
       pools.open(configs, properties.readReserve());
       RunningRouter router = new RunningRouter(new Engine(settings, pools.byName()), pools);
-      router.recognizeDatabases();
+      router.engine.start(pools.unreachable().keySet());
       if (properties.schema() != null && !properties.schema().isBlank()) {
         router.createSchema(properties.schema(), resources);
       }
@@ -39,22 +34,6 @@ public record RunningRouter(Engine engine, HikariPools pools) implements AutoClo
     } catch (RuntimeException | Error e) {
       pools.close();
       throw e;
-    }
-  }
-
-  /** Learns the dialect now, so that no later call waits for a database that it does not need. */
-  private void recognizeDatabases() {
-    Databases databases = engine.databases();
-    Stream.concat(databases.shards().stream(), Stream.of(databases.fallback()))
-        .filter(database -> !pools.unreachable().containsKey(database.name()))
-        .forEach(RunningRouter::recognize);
-  }
-
-  private static void recognize(Database database) {
-    try {
-      database.connect().close();
-    } catch (SQLException e) {
-      LoggerFactory.getLogger(RunningRouter.class).warn("{}", e.getMessage());
     }
   }
 

@@ -1,0 +1,54 @@
+package io.dbrouter.cli.db;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.dbrouter.internal.placement.Tables;
+import java.math.BigInteger;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column as the catalog describes it.
+ *
+ * @param counter null unless the database counts its values up; then the sequence's name in SQL, or
+ *     empty
+ */
+public record Column(
+    String name,
+    String type,
+    boolean nullable,
+    boolean generated,
+    @Nullable String counter,
+    @Nullable String collation) {
+  private static final Pattern WHOLE =
+      Pattern.compile("(?i)(tiny|small|medium|big)?int(?:eger)?\\b.*");
+
+  /** All that must be the same in every physical table. */
+  String definition() {
+    return Tables.fold(name)
+        + " "
+        + type
+        + (nullable ? "" : " not null")
+        + (generated ? " generated" : "");
+  }
+
+  /** The highest value, if this is an integer column. */
+  public Optional<BigInteger> highestInteger() {
+    Matcher whole = WHOLE.matcher(type);
+    if (!whole.matches()) {
+      return Optional.empty();
+    }
+    int bits =
+        switch (Tables.fold(requireNonNullElse(whole.group(1), ""))) {
+          case "tiny" -> 8;
+          case "small" -> 16;
+          case "medium" -> 24;
+          case "big" -> 64;
+          default -> 32;
+        };
+    return Optional.of(
+        BigInteger.TWO.pow(type.contains("unsigned") ? bits : bits - 1).subtract(BigInteger.ONE));
+  }
+}

@@ -1,0 +1,115 @@
+package io.dbrouter.cli.db;
+
+import com.zaxxer.hikari.HikariConfig;
+import io.dbrouter.cli.support.BadInput;
+import io.dbrouter.cli.support.ConfigFile;
+import io.dbrouter.cli.support.Text;
+import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** How to reach one database. Its text holds no URL, since that may hold a password. */
+public final class Endpoint {
+  private static final int LOGIN_SECONDS = 30;
+
+  private final String name;
+  private final HikariConfig pool;
+  private final Dialect dialect;
+
+  private Endpoint(String name, HikariConfig pool) {
+    this.name = name;
+    this.pool = pool;
+    Matcher product = Pattern.compile(":(mysql|postgresql|h2):").matcher(pool.getJdbcUrl());
+    if (!product.find()) {
+      throw new BadInput(
+          "db-router.datasources."
+              + name
+              + ".url is no URL of MySQL, PostgreSQL or H2. Correct it.");
+    }
+    this.dialect = Dialect.valueOf(product.group(1).toUpperCase(Locale.ROOT));
+  }
+
+  /** The shard databases in order, then the default database if it is none of them. */
+  public static List<Endpoint> allOf(ConfigFile yml) {
+    try {
+      List<Endpoint> all =
+          yml.config().pools(yml.map().names()).entrySet().stream()
+              .map(pool -> new Endpoint(pool.getKey(), pool.getValue()))
+              .toList();
+      if (all.stream().map(Endpoint::dialect).distinct().count() > 1) {
+        throw new BadInput(
+            "In " + yml.file() + ", the databases are of several kinds. Use one kind for all.");
+      }
+      return all;
+    } catch (Misconfiguration e) {
+      throw new BadInput("In " + yml.file() + ": " + e.getMessage(), e);
+    }
+  }
+
+  public static List<Endpoint> shardsOf(ConfigFile yml) {
+    return allOf(yml).subList(0, yml.map().layout().dbCount());
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Dialect dialect() {
+    return dialect;
+  }
+
+  Connection connect(Flavor flavor) throws SQLException {
+    Properties properties = new Properties();
+    properties.putAll(pool.getDataSourceProperties());
+    properties.putAll(flavor.driverProperties());
+    Optional.ofNullable(pool.getUsername()).ifPresent(user -> properties.put("user", user));
+    Optional.ofNullable(pool.getPassword())
+        .ifPresent(password -> properties.put("password", password));
+    DriverManager.setLoginTimeout(LOGIN_SECONDS);
+    Connection connection = DriverManager.getConnection(pool.getJdbcUrl(), properties);
+    try (Statement statement = connection.createStatement()) {
+      if (pool.getCatalog() != null) {
+        connection.setCatalog(pool.getCatalog());
+      }
+      if (pool.getSchema() != null) {
+        connection.setSchema(pool.getSchema());
+      }
+      connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+      for (String setting :
+          Stream.concat(
+                  Stream.ofNullable(pool.getConnectionInitSql()), flavor.sessionSettings().stream())
+              .toList()) {
+        statement.execute(setting);
+      }
+      return connection;
+    } catch (SQLException e) {
+      try (connection) {
+        throw e;
+      }
+    }
+  }
+
+  String describe(SQLException error) {
+    // A failed batch quotes all its rows, and holds the reason in its cause.
+    Throwable reason =
+        error instanceof BatchUpdateException && error.getCause() != null
+            ? error.getCause()
+            : error;
+    String message =
+        String.valueOf(reason.getMessage())
+            .replace(pool.getJdbcUrl(), "<url>")
+            .replaceAll("(?i)(password=)[^;&\\s]*", "$1...");
+    return name + ": " + Text.printable(message.replaceAll("\\s+", " "));
+  }
+}

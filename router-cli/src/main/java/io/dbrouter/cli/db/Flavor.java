@@ -1,0 +1,100 @@
+package io.dbrouter.cli.db;
+
+import static java.util.stream.Collectors.joining;
+
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What differs between the products. A value travels as the server's own text or as bytes, never as
+ * a Java date or float, so no time zone or rounding can touch it.
+ */
+public sealed interface Flavor permits MySqlFlavor, PostgresFlavor, H2Flavor {
+  static Flavor of(Dialect dialect) {
+    return switch (dialect) {
+      case MYSQL -> new MySqlFlavor();
+      case POSTGRESQL -> new PostgresFlavor();
+      case H2 -> new H2Flavor();
+    };
+  }
+
+  default Map<String, String> driverProperties() {
+    return Map.of();
+  }
+
+  /** Makes a new connection read and write values exactly. */
+  default List<String> sessionSettings() {
+    return List.of();
+  }
+
+  /** The fetch size at which the driver streams. */
+  int fetchSize();
+
+  /** One row that is equal for two connections exactly if they reach one database. */
+  String identityQuery();
+
+  Catalog.Queries catalogQueries();
+
+  default String quote(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  /** SQL for a text that is equal for values that a unique key takes as equal. */
+  String comparable(String expression, @Nullable Column column);
+
+  default boolean canCopy(Column column) {
+    return true;
+  }
+
+  /** The SQL that {@link #read} expects for a column. */
+  String selected(String sql, Column column);
+
+  @Nullable Object read(ResultSet row, int position, Column column) throws SQLException;
+
+  void bind(PreparedStatement statement, int position, Column column, @Nullable Object value)
+      throws SQLException;
+
+  /** The start of an insert that keeps the values of identity columns. */
+  default String insertInto(String table, List<Column> columns) {
+    return "INSERT INTO " + table + " (" + names(columns) + ") OVERRIDING SYSTEM VALUE ";
+  }
+
+  default String names(List<Column> columns) {
+    return columns.stream().map(column -> quote(column.name())).collect(joining(", "));
+  }
+
+  /** Creates an empty table with the model's stored columns, and with no foreign key. */
+  default String createLike(String name, Shape model) {
+    return "CREATE TABLE "
+        + name
+        + " AS SELECT "
+        + names(model.stored())
+        + " FROM "
+        + model.sql()
+        + " WHERE 1 = 0";
+  }
+
+  /**
+   * The statement that stops or resumes checks of a table's foreign keys. It is empty if the
+   * product checks at the end of a statement, and so accepts rows that refer to each other in any
+   * order.
+   */
+  Optional<String> checkReferences(Shape table, boolean on);
+
+  /** Takes the lock that one run holds until its connections end, unless another run has it. */
+  boolean tryLock(Site site);
+
+  default void unlock(Site site) {}
+
+  /** Forces all that is committed to disk. */
+  void sync(Site site);
+
+  /** Makes the column's next value higher than all that it holds. */
+  void raiseCounter(Site site, Shape table, Column column);
+}

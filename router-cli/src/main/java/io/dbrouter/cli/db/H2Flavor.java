@@ -1,0 +1,158 @@
+package io.dbrouter.cli.db;
+
+import static java.util.Objects.requireNonNull;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** H2 2.2 and later. */
+record H2Flavor() implements Flavor {
+  private static final String LOCK_TABLE = "db_router_lock";
+
+  private static boolean isBytes(Column column) {
+    String type = column.type();
+    return type.startsWith("BINARY")
+        || type.startsWith("JSON")
+        || type.startsWith("JAVA_OBJECT")
+        || type.startsWith("GEOMETRY");
+  }
+
+  @Override
+  public int fetchSize() {
+    return 256;
+  }
+
+  @Override
+  public String identityQuery() {
+    return "SELECT CONCAT_WS(' ', DATABASE_PATH(), DATABASE(), CURRENT_SCHEMA)";
+  }
+
+  @Override
+  public Catalog.Queries catalogQueries() {
+    return new Catalog.Queries(
+        """
+        SELECT TABLE_NAME, COLUMN_NAME, DATA_TYPE_SQL(TABLE_SCHEMA, TABLE_NAME, 'TABLE', DTD_IDENTIFIER),
+          IS_NULLABLE = 'YES', IS_GENERATED = 'ALWAYS',
+          CASE WHEN IS_IDENTITY = 'YES' THEN ''
+            WHEN COLUMN_DEFAULT LIKE 'NEXT VALUE FOR %' THEN SUBSTRING(COLUMN_DEFAULT FROM 16) END,
+          NULL
+        FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = CURRENT_SCHEMA ORDER BY ORDINAL_POSITION
+        """,
+        """
+        SELECT i.TABLE_NAME, i.INDEX_NAME, i.INDEX_TYPE_NAME = 'PRIMARY KEY', c.COLUMN_NAME, NULL, NULL, i.NULLS_DISTINCT = 'NO'
+        FROM INFORMATION_SCHEMA.INDEXES i LEFT JOIN INFORMATION_SCHEMA.INDEX_COLUMNS c
+          ON c.TABLE_NAME = i.TABLE_NAME AND c.INDEX_SCHEMA = i.INDEX_SCHEMA AND c.INDEX_NAME = i.INDEX_NAME
+        WHERE i.TABLE_SCHEMA = CURRENT_SCHEMA AND c.IS_UNIQUE ORDER BY c.ORDINAL_POSITION
+        """,
+        """
+        SELECT r.CONSTRAINT_NAME, NULLIF(c.TABLE_SCHEMA, CURRENT_SCHEMA), c.TABLE_NAME, c.COLUMN_NAME,
+          NULLIF(p.TABLE_SCHEMA, CURRENT_SCHEMA), p.TABLE_NAME, p.COLUMN_NAME
+        FROM INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS r
+          LEFT JOIN INFORMATION_SCHEMA.KEY_COLUMN_USAGE c
+            ON c.CONSTRAINT_SCHEMA = r.CONSTRAINT_SCHEMA AND c.CONSTRAINT_NAME = r.CONSTRAINT_NAME
+          LEFT JOIN INFORMATION_SCHEMA.KEY_COLUMN_USAGE p
+            ON p.CONSTRAINT_SCHEMA = r.UNIQUE_CONSTRAINT_SCHEMA AND p.CONSTRAINT_NAME = r.UNIQUE_CONSTRAINT_NAME
+            AND p.ORDINAL_POSITION = c.POSITION_IN_UNIQUE_CONSTRAINT
+        ORDER BY c.ORDINAL_POSITION
+        """,
+        """
+        SELECT DISTINCT EVENT_OBJECT_TABLE, 'the trigger ' || TRIGGER_NAME FROM INFORMATION_SCHEMA.TRIGGERS
+        WHERE EVENT_OBJECT_SCHEMA = CURRENT_SCHEMA AND EVENT_MANIPULATION <> 'UPDATE'
+        """);
+  }
+
+  @Override
+  public String comparable(String expression, @Nullable Column column) {
+    return (column != null && isBytes(column)
+            ? "RAWTOHEX(CAST(%s AS VARBINARY))"
+            : column != null && column.type().contains("IGNORECASE") ? "UPPER(%s)" : "%s")
+        .formatted(expression);
+  }
+
+  /** Their text cannot be read back. */
+  @Override
+  public boolean canCopy(Column column) {
+    return !column.type().matches("(?s)ROW\\(.*|.* ARRAY(\\[\\d+])?");
+  }
+
+  @Override
+  public String selected(String sql, Column column) {
+    return sql;
+  }
+
+  @Override
+  public @Nullable Object read(ResultSet row, int position, Column column) throws SQLException {
+    return isBytes(column) ? row.getBytes(position) : row.getString(position);
+  }
+
+  @Override
+  public void bind(PreparedStatement statement, int position, Column column, @Nullable Object value)
+      throws SQLException {
+    statement.setObject(position, value);
+  }
+
+  @Override
+  public Optional<String> checkReferences(Shape table, boolean on) {
+    return Optional.of("ALTER TABLE " + table.sql() + " SET REFERENTIAL_INTEGRITY " + on);
+  }
+
+  /** H2 has no named locks, so this one is a row that is never committed. */
+  @Override
+  public boolean tryLock(Site site) {
+    site.execute(
+        "CREATE GLOBAL TEMPORARY TABLE IF NOT EXISTS " + LOCK_TABLE + " (id INT PRIMARY KEY)");
+    try (Statement statement = site.holder().createStatement()) {
+      statement.execute("SET LOCK_TIMEOUT 1");
+      statement.execute("INSERT INTO " + LOCK_TABLE + " VALUES (1)");
+      return true;
+    } catch (SQLException held) {
+      return false;
+    }
+  }
+
+  @Override
+  public void unlock(Site site) {
+    try (Statement statement = site.holder().createStatement()) {
+      site.holder().rollback(); // or the next statement would commit the row
+      statement.execute("DROP TABLE " + LOCK_TABLE);
+    } catch (SQLException e) {
+      throw site.failure(e);
+    }
+  }
+
+  @Override
+  public void sync(Site site) {
+    site.execute("CHECKPOINT SYNC");
+  }
+
+  @Override
+  public void raiseCounter(Site site, Shape table, Column column) {
+    String highest = site.value("SELECT MAX(" + quote(column.name()) + ") FROM " + table.sql());
+    if (highest == null) {
+      return;
+    }
+    boolean identity = requireNonNull(column.counter()).isEmpty();
+    String next =
+        identity
+            ? site.value(
+                "SELECT IDENTITY_BASE FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND QUOTE_IDENT(TABLE_NAME) = ? AND COLUMN_NAME = ?",
+                table.sql(),
+                column.name())
+            : site.value("SELECT NEXT VALUE FOR " + column.counter());
+    BigInteger wanted = new BigDecimal(highest).toBigInteger().add(BigInteger.ONE);
+    if (next != null && wanted.compareTo(new BigInteger(next)) > 0) {
+      site.execute(
+          (identity
+                  ? "ALTER TABLE " + table.sql() + " ALTER COLUMN " + quote(column.name())
+                  : "ALTER SEQUENCE " + column.counter())
+              + " RESTART WITH "
+              + wanted);
+    }
+  }
+}

@@ -1,0 +1,199 @@
+package io.dbrouter.cli.db;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** MySQL 8. */
+record MySqlFlavor() implements Flavor {
+  private static final Pattern BYTES =
+      Pattern.compile("(var)?binary|\\w*blob|bit|geom\\w+|(multi)?(point|linestring|polygon)");
+  private static final Pattern NUMBERS = Pattern.compile("(tiny|small|medium|big)?int|decimal");
+  private static final Pattern BASE_TYPE = Pattern.compile("[( ]");
+
+  private enum Kind {
+    BYTES,
+    NUMBER,
+    TEXT
+  }
+
+  private static final Map<String, Kind> KINDS = new ConcurrentHashMap<>();
+
+  private static Kind kind(Column column) {
+    return KINDS.computeIfAbsent(
+        column.type(),
+        type -> {
+          String base = BASE_TYPE.split(type, 2)[0];
+          return BYTES.matcher(base).matches()
+              ? Kind.BYTES
+              : NUMBERS.matcher(base).matches() ? Kind.NUMBER : Kind.TEXT;
+        });
+  }
+
+  @Override
+  public Map<String, String> driverProperties() {
+    return Map.of(
+        "characterEncoding",
+        "UTF-8",
+        "characterSetResults",
+        "UTF-8",
+        "connectionCollation",
+        "utf8mb4_bin",
+        "rewriteBatchedStatements",
+        "true",
+        "useServerPrepStmts",
+        "false",
+        "useCursorFetch",
+        "false",
+        "socketTimeout",
+        "0",
+        "useLocalSessionState",
+        "true");
+  }
+
+  @Override
+  public List<String> sessionSettings() {
+    // The mode keeps an id of 0 and a date of zeros, and fails on a value that would be cut.
+    return List.of(
+        "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES',"
+            + " sql_safe_updates = 0, sql_select_limit = 18446744073709551615, max_execution_time = 0, wait_timeout = 604800");
+  }
+
+  @Override
+  public int fetchSize() {
+    return Integer.MIN_VALUE;
+  }
+
+  @Override
+  public String identityQuery() {
+    return "SELECT CONCAT_WS(' ', @@server_uuid, @@hostname, @@port, DATABASE())";
+  }
+
+  @Override
+  public Catalog.Queries catalogQueries() {
+    return new Catalog.Queries(
+        """
+        SELECT table_name, column_name, column_type, is_nullable = 'YES', generation_expression <> '',
+          IF(extra LIKE '%auto_increment%', '', NULL), collation_name
+        FROM information_schema.columns WHERE table_schema = DATABASE() ORDER BY ordinal_position
+        """,
+        """
+        SELECT table_name, index_name, index_name = 'PRIMARY', column_name,
+          COALESCE(REPLACE(expression, CONCAT(CHAR(92 USING utf8mb4), ''''), ''''),
+            CONCAT('LEFT(`', REPLACE(column_name, '`', '``'), '`, ', sub_part, ')')),
+          NULL, FALSE
+        FROM information_schema.statistics
+        WHERE table_schema = DATABASE() AND non_unique = 0 AND COALESCE(expression, '') NOT LIKE '% array)'
+        ORDER BY seq_in_index
+        """,
+        """
+        SELECT constraint_name, NULLIF(table_schema, DATABASE()), table_name, column_name,
+          NULLIF(referenced_table_schema, DATABASE()), referenced_table_name, referenced_column_name
+        FROM information_schema.key_column_usage
+        WHERE referenced_table_name IS NOT NULL AND DATABASE() IN (table_schema, referenced_table_schema)
+        ORDER BY ordinal_position
+        """,
+        """
+        SELECT event_object_table, CONCAT('the trigger ', trigger_name)
+        FROM information_schema.triggers WHERE event_object_schema = DATABASE() AND event_manipulation <> 'UPDATE'
+        UNION ALL
+        SELECT table_name, CONCAT('the engine ', engine, ', which has no transactions')
+        FROM information_schema.tables WHERE table_schema = DATABASE() AND engine <> 'InnoDB'
+        """);
+  }
+
+  @Override
+  public String quote(String name) {
+    return '`' + name.replace("`", "``") + '`';
+  }
+
+  @Override
+  public String comparable(String expression, @Nullable Column column) {
+    if (column == null) {
+      return "HEX(IF(COLLATION(%1$s) = 'binary', CAST(%1$s AS BINARY), WEIGHT_STRING(%1$s)))"
+          .formatted(expression);
+    }
+    String collation = column.collation();
+    if (collation == null) {
+      return kind(column) == Kind.BYTES
+          ? "HEX(" + expression + ")"
+          : "CAST(" + selected(expression, column) + " AS CHAR)";
+    }
+    boolean ignoresTrailingSpaces = !collation.contains("_0900_");
+    return "HEX(WEIGHT_STRING(CONVERT(%s USING %s) COLLATE %s))"
+        .formatted(
+            ignoresTrailingSpaces ? "RTRIM(" + expression + ")" : expression,
+            quote(collation.split("_", 2)[0]),
+            quote(collation));
+  }
+
+  @Override
+  public String selected(String sql, Column column) {
+    return column.type().startsWith("float")
+        ? sql + " + 0e0"
+        : sql; // a FLOAT is printed with six digits
+  }
+
+  @Override
+  public @Nullable Object read(ResultSet row, int position, Column column) throws SQLException {
+    byte[] sent = row.getBytes(position); // getString would parse and reprint dates
+    return sent == null || kind(column) == Kind.BYTES ? sent : new String(sent, UTF_8);
+  }
+
+  @Override
+  public void bind(PreparedStatement statement, int position, Column column, @Nullable Object value)
+      throws SQLException {
+    // Compared with text, a long number would be rounded to a double.
+    statement.setObject(
+        position,
+        value instanceof String text && kind(column) == Kind.NUMBER ? new BigDecimal(text) : value);
+  }
+
+  @Override
+  public String insertInto(String table, List<Column> columns) {
+    return "INSERT INTO " + table + " (" + names(columns) + ") ";
+  }
+
+  @Override
+  public String createLike(String name, Shape model) {
+    return "CREATE TABLE " + name + " LIKE " + model.sql();
+  }
+
+  @Override
+  public Optional<String> checkReferences(Shape table, boolean on) {
+    return Optional.of("SET foreign_key_checks = " + (on ? 1 : 0));
+  }
+
+  @Override
+  public boolean tryLock(Site site) {
+    return "1"
+        .equals(
+            site.value(
+                "SELECT GET_LOCK(CONCAT('db-router ', LEFT(SHA2(DATABASE(), 256), 40)), 0)"));
+  }
+
+  @Override
+  public void sync(Site site) {
+    if (!"1".equals(site.value("SELECT @@innodb_flush_log_at_trx_commit"))) {
+      try {
+        site.execute("FLUSH LOCAL ENGINE LOGS");
+      } catch (DatabaseFailure withoutThePrivilege) {
+        site.execute("DO SLEEP(@@innodb_flush_log_at_timeout + 1)");
+      }
+    }
+  }
+
+  @Override
+  public void raiseCounter(Site site, Shape table, Column column) {
+    // InnoDB does so with each insert.
+  }
+}

@@ -1,0 +1,60 @@
+package io.dbrouter.cli.db;
+
+import io.dbrouter.internal.placement.Tables;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A physical table's definition.
+ *
+ * @param sql its name as SQL spells it
+ * @param hazards what would make copying or deleting its rows inexact, such as a trigger
+ */
+public record Shape(
+    String sql, List<Column> columns, List<UniqueKey> uniqueKeys, List<String> hazards) {
+  public Optional<Column> column(String name) {
+    return columns.stream().filter(column -> column.name().equalsIgnoreCase(name)).findFirst();
+  }
+
+  /** The columns that a copy carries, in an order that all tables with these columns share. */
+  public List<Column> stored() {
+    return columns.stream()
+        .filter(column -> !column.generated())
+        .sorted(Comparator.comparing(column -> Tables.fold(column.name())))
+        .toList();
+  }
+
+  /** Empty if there is none. */
+  public List<Column> primaryKey() {
+    return uniqueKeys.stream()
+        .filter(UniqueKey::primary)
+        .flatMap(key -> key.columns().stream())
+        .map(name -> column(name).orElseThrow())
+        .toList();
+  }
+
+  /** Equal for tables with the same columns, in any order. */
+  public List<String> definition() {
+    return columns.stream().map(Column::definition).sorted().toList();
+  }
+
+  /** How the columns differ from the model's, if they do. */
+  public Optional<String> differenceFrom(Shape model) {
+    List<String> own = definition();
+    List<String> usual = model.definition();
+    List<String> differences =
+        Stream.concat(
+                usual.stream()
+                    .filter(each -> !own.contains(each))
+                    .map(each -> "lacks [" + each + "]"),
+                own.stream()
+                    .filter(each -> !usual.contains(each))
+                    .map(each -> "has [" + each + "]"))
+            .toList();
+    return differences.isEmpty()
+        ? Optional.empty()
+        : Optional.of(String.join(" and ", differences));
+  }
+}

@@ -1,0 +1,252 @@
+package io.dbrouter.cli.db;
+
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.cli.support.Pause;
+import io.dbrouter.internal.record.RecordTable;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One database, connected on first use. Long reads have a connection of their own, so that rows can
+ * be written while others stream in. A lost connection is never replaced, since the lock went with
+ * it.
+ */
+public final class Site implements AutoCloseable {
+  /** A killed run's connection may take the server a moment to notice. */
+  private static final int LOCK_ATTEMPTS = 10;
+
+  private enum Role {
+    WRITER,
+    READER,
+    HOLDER
+  }
+
+  private final Endpoint endpoint;
+  private final int number;
+  private final Flavor flavor;
+  private final Map<Role, Connection> connections = new EnumMap<>(Role.class);
+  private @Nullable Catalog catalog;
+  private boolean locked;
+
+  /** Something that JDBC does with a connection or a row. */
+  public interface Work<T, R extends @Nullable Object> {
+    R with(T subject) throws SQLException;
+  }
+
+  /** The same, with no result. */
+  public interface Action<T> {
+    void with(T subject) throws SQLException;
+  }
+
+  /** {@code number} is counted from 1. */
+  public Site(Endpoint endpoint, int number) {
+    this.endpoint = endpoint;
+    this.number = number;
+    this.flavor = Flavor.of(endpoint.dialect());
+  }
+
+  public String name() {
+    return endpoint.name();
+  }
+
+  public int number() {
+    return number;
+  }
+
+  public Flavor flavor() {
+    return flavor;
+  }
+
+  private Connection connection(Role role) throws SQLException {
+    Connection connection = connections.get(role);
+    if (connection == null) {
+      connection = endpoint.connect(flavor);
+      connections.put(role, connection);
+      connection.setAutoCommit(role == Role.WRITER); // PostgreSQL streams only in a transaction
+    }
+    return connection;
+  }
+
+  /** For a transaction that stays open through the run. */
+  Connection holder() throws SQLException {
+    return connection(Role.HOLDER);
+  }
+
+  DatabaseFailure failure(SQLException error) {
+    return new DatabaseFailure(endpoint.describe(error));
+  }
+
+  public <R extends @Nullable Object> R call(Work<Connection, R> work) {
+    try {
+      return work.with(connection(Role.WRITER));
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  public void run(Action<Connection> action) {
+    call(
+        connection -> {
+          action.with(connection);
+          return this;
+        });
+  }
+
+  public void execute(String sql) {
+    run(
+        connection -> {
+          try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(sql);
+          }
+        });
+  }
+
+  /**
+   * Runs a statement with its parameters, and returns the first value of its result, if it has one.
+   */
+  public @Nullable String value(String sql, String... parameters) {
+    return call(connection -> {
+          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            for (int i = 0; i < parameters.length; i++) {
+              statement.setString(i + 1, parameters[i]);
+            }
+            return Optional.ofNullable(
+                statement.execute() && statement.getResultSet().next()
+                    ? statement.getResultSet().getString(1)
+                    : null);
+          }
+        })
+        .orElse(null);
+  }
+
+  /** Runs the work in one transaction, and commits if it returns true. */
+  public boolean transact(BooleanSupplier work) {
+    return call(
+        connection -> {
+          connection.setAutoCommit(false);
+          // After an error the tool ends, and closing the connection rolls back.
+          boolean commit = work.getAsBoolean();
+          if (commit) {
+            connection.commit();
+          } else {
+            connection.rollback();
+          }
+          connection.setAutoCommit(true);
+          return commit;
+        });
+  }
+
+  /** Hands over a query's result, which streams. */
+  public void stream(String sql, Action<ResultSet> reader) {
+    try {
+      Connection connection = connection(Role.READER);
+      try (Statement statement = connection.createStatement()) {
+        statement.setFetchSize(flavor.fetchSize());
+        statement.setEscapeProcessing(false);
+        try (ResultSet rows = statement.executeQuery(sql)) {
+          reader.with(rows);
+        }
+      }
+      connection.rollback();
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  public <R> List<R> list(String sql, Work<ResultSet, R> mapper) {
+    List<R> all = new ArrayList<>();
+    stream(
+        sql,
+        rows -> {
+          while (rows.next()) {
+            all.add(mapper.with(rows));
+          }
+        });
+    return all;
+  }
+
+  public boolean hasRows(String table) {
+    return value("SELECT 1 FROM " + table + " LIMIT 1") != null;
+  }
+
+  public Catalog catalog() {
+    if (catalog == null) {
+      catalog = Catalog.read(this);
+    }
+    return catalog;
+  }
+
+  /** To be called after DDL. */
+  public void forgetCatalog() {
+    catalog = null;
+  }
+
+  public String identity() {
+    return String.valueOf(value(flavor.identityQuery()));
+  }
+
+  public Optional<RecordTable.Stored> record() {
+    return call(connection -> Optional.ofNullable(RecordTable.read(connection, name())));
+  }
+
+  /** Holds other runs off until this site is closed. */
+  public void lock() {
+    for (int attempt = 1; !flavor.tryLock(this); attempt++) {
+      if (attempt == LOCK_ATTEMPTS) {
+        throw new Finding(
+            "Another reshard is working on "
+                + name()
+                + ". Wait until it ends; 'reshard status' shows where it stands.");
+      }
+      Pause.of(Duration.ofMillis(200));
+    }
+    locked = true;
+  }
+
+  public void sync() {
+    flavor.sync(this);
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (locked) {
+        flavor.unlock(this);
+      }
+    } catch (DatabaseFailure e) {
+      LoggerFactory.getLogger(Site.class).debug("The lock ends with its connection.", e);
+    }
+    connections.values().forEach(Site::close);
+  }
+
+  /**
+   * All that matters is committed by now, and an error here would hide the one that ended the run.
+   */
+  private static void close(Connection connection) {
+    try (connection) {
+      if (!connection.getAutoCommit()) {
+        connection.rollback();
+      }
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(Site.class).debug("A connection did not close.", e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+}

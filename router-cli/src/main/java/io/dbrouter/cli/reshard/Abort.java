@@ -1,0 +1,57 @@
+package io.dbrouter.cli.reshard;
+
+import io.dbrouter.cli.db.DatabaseFailure;
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.support.Finding;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+/** Returns to the old layout, whose tables a move leaves alone until the switch. */
+@Command(
+    name = "abort",
+    description = "Returns to the old layout, at any time before the switch.",
+    footer = {"%nExample:", "  db-router reshard abort --from old.yml --to new.yml"})
+final class Abort extends ChangeCommand {
+  @Override
+  int run(Change change) {
+    List<Site> reachable =
+        change.all().stream().filter(site -> change.isOld(site) || answers(site)).toList();
+    change.checkSameDatabases(reachable);
+    reachable.forEach(Site::lock);
+    Records records = new Records(change);
+    records.checkNoOtherMove();
+    if (records.isSwitched() || records.isFinished()) {
+      throw new Finding(
+          "The move is past its switch. Finish it with 'reshard run'; to go back, then run it with the two files exchanged.");
+    }
+    List<Site> marked = reachable.stream().filter(records::isCopying).toList();
+    if (marked.isEmpty()) {
+      out().println("No move is under way.");
+      return ALL_WELL;
+    }
+    List<TableMove> tables = Tablewise.parentsFirst(change.within(marked));
+    new Containers(tables).discard(target -> true);
+    // A run that was cut off in its rehearsal may have left them off.
+    Settler.checkSelfReferences(
+        tables.stream().flatMap(table -> table.all().stream()).toList(), true);
+    marked.forEach(site -> new Journal(site).drop());
+    records.restore(marked);
+    out().println("The old layout is back. The tables that the move created stay, empty.");
+    return ALL_WELL;
+  }
+
+  /** The loss of an added database is a reason to abort, so it must not prevent that. */
+  private boolean answers(Site site) {
+    try {
+      site.record();
+      return true;
+    } catch (DatabaseFailure e) {
+      err()
+          .println(
+              "Warning: "
+                  + e.getMessage()
+                  + " Its copies stay until you abort again, or run the move again.");
+      return false;
+    }
+  }
+}

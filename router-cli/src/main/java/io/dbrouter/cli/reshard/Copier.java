@@ -1,0 +1,129 @@
+package io.dbrouter.cli.reshard;
+
+import io.dbrouter.cli.db.RowBatch;
+import io.dbrouter.cli.schema.Place;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Copies the rows that move into their containers. It changes no table of the old layout. */
+final class Copier {
+  private static final long MOST_WAITING_BYTES = 16L << 20;
+
+  private final List<TableMove> tables;
+  private final Containers containers;
+  private final Choices choices;
+  private final Map<Place, RowBatch> batches = new HashMap<>();
+  private long waitingBytes;
+
+  /** The digests of what left each source, and of what each target should have got. */
+  record Copies(Map<Place, Digest> departed, Map<Place, Digest> arrived) {
+    Digest expectedIn(Place target) {
+      return arrived.getOrDefault(target, new Digest(target.shape().stored().size()));
+    }
+  }
+
+  Copier(List<TableMove> tables, Containers containers, Choices choices) {
+    this.tables = tables;
+    this.containers = containers;
+    this.choices = choices;
+  }
+
+  Copies copy(Throttle throttle) {
+    Set<Place> complete = keepWhatIsComplete();
+    return read(
+        (home, values) -> {
+          if (!complete.contains(home)) {
+            write(home, values);
+            throttle.row();
+          }
+        });
+  }
+
+  /**
+   * An earlier run's copies are judged by their content, so nothing that it noted can be out of
+   * date.
+   */
+  private Set<Place> keepWhatIsComplete() {
+    Set<Place> filled =
+        tables.stream()
+            .flatMap(table -> table.to().places().stream())
+            .filter(target -> containers.find(target).filter(target.site()::hasRows).isPresent())
+            .collect(Collectors.toCollection(HashSet::new));
+    if (!filled.isEmpty()) {
+      Copies wanted = read((home, values) -> {});
+      filled.removeAll(
+          containers.discard(
+              target ->
+                  filled.contains(target)
+                      && !containers
+                          .digest(target)
+                          .summary()
+                          .equals(wanted.expectedIn(target).summary())));
+    }
+    return filled;
+  }
+
+  private Copies read(BiConsumer<Place, @Nullable Object[]> sink) {
+    Copies copies = new Copies(new HashMap<>(), new HashMap<>());
+    for (TableMove table : tables) {
+      Renumbering ids =
+          choices.renumbers(table) && !table.sources().isEmpty() ? Renumbering.of(table) : null;
+      long[] moved = {0};
+      for (Place source : table.sources()) {
+        int idPosition =
+            ids == null
+                ? -1
+                : source
+                    .shape()
+                    .stored()
+                    .indexOf(source.shape().column(ids.column()).orElseThrow());
+        copies
+            .departed()
+            .put(
+                source,
+                Departures.scan(
+                    table.to(),
+                    source,
+                    ids != null,
+                    (home, values, id) -> {
+                      if (ids != null) {
+                        values[idPosition] = ids.id(++moved[0]);
+                      }
+                      copies
+                          .arrived()
+                          .computeIfAbsent(home, unused -> new Digest(values.length))
+                          .add(values);
+                      sink.accept(home, values);
+                    }));
+      }
+      flush(); // before the rows that refer to these
+    }
+    return copies;
+  }
+
+  private void write(Place home, @Nullable Object[] values) {
+    RowBatch batch =
+        batches.computeIfAbsent(
+            home,
+            target ->
+                RowBatch.inserting(
+                    target.site(), containers.open(target), target.shape().stored()));
+    waitingBytes -= batch.bytes();
+    batch.add(values);
+    waitingBytes += batch.bytes();
+    if (waitingBytes > MOST_WAITING_BYTES) {
+      flush();
+    }
+  }
+
+  private void flush() {
+    batches.values().forEach(RowBatch::flush);
+    waitingBytes = 0;
+  }
+}

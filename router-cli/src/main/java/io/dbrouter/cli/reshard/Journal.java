@@ -1,0 +1,69 @@
+package io.dbrouter.cli.reshard;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.Place;
+import java.util.Map;
+
+/** In each database, the digest of the rows that each table has yet to give up. */
+record Journal(Site site) {
+  private static final String TABLE = "db_router_move";
+
+  void write(Map<Place, Digest> departed) {
+    drop();
+    create();
+    site.transact(
+        () -> {
+          departed.forEach(
+              (source, digest) -> {
+                if (source.site().equals(site) && digest.rows() > 0) {
+                  put(source, digest);
+                }
+              });
+          return true;
+        });
+  }
+
+  void create() {
+    site.execute(
+        "CREATE TABLE IF NOT EXISTS "
+            + TABLE
+            + " (source_table VARCHAR(190) NOT NULL PRIMARY KEY, digest VARCHAR(64) NOT NULL)");
+  }
+
+  void put(Place source, Digest digest) {
+    remove(source);
+    site.value(
+        "INSERT INTO " + TABLE + " (source_table, digest) VALUES (?, ?)",
+        source.name(),
+        digest.summary());
+  }
+
+  /** Empty for a table that has nothing to give up. */
+  String summary(Place source) {
+    return requireNonNullElse(
+        site.value("SELECT digest FROM " + TABLE + " WHERE source_table = ?", source.name()), "");
+  }
+
+  void remove(Place source) {
+    site.value("DELETE FROM " + TABLE + " WHERE source_table = ?", source.name());
+  }
+
+  /** How many rows are still to be deleted, if there is a journal. */
+  long rowsLeft() {
+    return new Place(site, TABLE).exists()
+        ? site
+            .list(
+                "SELECT digest FROM " + TABLE,
+                row -> Long.parseLong("0" + row.getString(1).split(" ", 2)[0]))
+            .stream()
+            .mapToLong(Long::longValue)
+            .sum()
+        : 0;
+  }
+
+  void drop() {
+    site.execute("DROP TABLE IF EXISTS " + TABLE);
+  }
+}

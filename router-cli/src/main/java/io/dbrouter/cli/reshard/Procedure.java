@@ -1,0 +1,196 @@
+package io.dbrouter.cli.reshard;
+
+import io.dbrouter.RoutingException;
+import io.dbrouter.cli.db.DatabaseFailure;
+import io.dbrouter.cli.db.Shape;
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.Inspection;
+import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.support.BadInput;
+import io.dbrouter.cli.support.BaseCommand;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.cli.support.Pause;
+import io.dbrouter.cli.support.Progress;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The steps of a move, in order. Each can be repeated, so a run that was cut off is simply run
+ * again.
+ */
+final class Procedure {
+  private final Change change;
+  private final Records records;
+  private final Choices choices;
+  private final long rowsPerSecond;
+  private final PrintWriter out;
+  private final PrintWriter err;
+
+  /** What an error leaves behind. */
+  private String state = "No row has been changed.";
+
+  Procedure(Change change, Choices choices, long rowsPerSecond, PrintWriter out, PrintWriter err) {
+    this.change = change;
+    this.records = new Records(change);
+    this.choices = choices;
+    this.rowsPerSecond = rowsPerSecond;
+    this.out = out;
+    this.err = err;
+  }
+
+  int run() {
+    change.checkSameDatabases(change.all());
+    change.all().forEach(Site::lock);
+    records.checkNoOtherMove();
+    if (records.isFinished()) {
+      return confirmFinished();
+    }
+    try {
+      if (!records.isSwitched()) {
+        noteIfFrozen();
+        plan();
+        copyAndSwitch();
+      }
+      return settle();
+    } catch (Finding | DatabaseFailure | RoutingException e) {
+      step(state);
+      throw e;
+    }
+  }
+
+  private int confirmFinished() {
+    Inspection inspection = new Inspection(change.to().map(), change.all(), err);
+    inspection.print(out);
+    out.println(
+        "The databases already have the new layout."
+            + (inspection.faults().isEmpty()
+                ? ""
+                : " To move strays home, give the new yml as both --from and --to."));
+    return inspection.faults().isEmpty() ? BaseCommand.ALL_WELL : BaseCommand.FINDING;
+  }
+
+  private void noteIfFrozen() {
+    if (records.isCopying(change.all().get(0))) {
+      noteFrozen();
+    }
+  }
+
+  private void noteFrozen() {
+    state =
+        "The move has stopped, and applications are refused. No row is lost. Run the same command to go on, or 'reshard abort' to return to the old layout.";
+  }
+
+  private void plan() {
+    if (!records.holdWritersOff() && !choices.writersStopped) {
+      throw new BadInput(Reshard.NO_RECORD);
+    }
+    step("Planning.");
+    Plan plan = Planner.plan(change, records, choices, err);
+    plan.print(out);
+    refuseObstacles(plan);
+    NewTables.create(change, plan.missing);
+    if (!createdAsPlanned(plan)) {
+      step("The new tables differ from the old ones. Planning again.");
+      Plan second = Planner.plan(change, records, choices, err);
+      second.obstacles.print("Obstacle", out);
+      refuseObstacles(second);
+    }
+  }
+
+  private boolean createdAsPlanned(Plan plan) {
+    Set<Place> created = Set.copyOf(plan.missing);
+    return change.keyed().stream()
+        .filter(table -> !table.sources().isEmpty())
+        .allMatch(
+            table -> {
+              Shape model = table.sources().get(0).shape();
+              return table.to().places().stream()
+                  .filter(created::contains)
+                  .map(Place::shape)
+                  .allMatch(
+                      shape ->
+                          shape.definition().equals(model.definition())
+                              && shape.hazards().isEmpty()
+                              && model.uniqueKeys().containsAll(shape.uniqueKeys()));
+            });
+  }
+
+  private static void refuseObstacles(Plan plan) {
+    if (!plan.obstacles.isEmpty()) {
+      throw new Finding("The move is refused. Remove the obstacles first.");
+    }
+  }
+
+  private void copyAndSwitch() {
+    noteFrozen();
+    Duration trust = records.freeze();
+    step("Waiting " + trust.toMillis() + " ms, until every application has seen the move.");
+    Pause.of(trust.plus(trust.dividedBy(20))); // clocks run at slightly different rates
+
+    step("Copying.");
+    List<TableMove> tables = Tablewise.parentsFirst(change);
+    Containers containers = new Containers(tables);
+    Copier.Copies copies;
+    try (Throttle throttle = throttle("rows copied")) {
+      copies = new Copier(tables, containers, choices).copy(throttle);
+    }
+    change.all().forEach(site -> new Journal(site).write(copies.departed()));
+    change.all().forEach(Site::sync);
+
+    step("Verifying.");
+    Verifier verifier = new Verifier(change, tables, containers, copies);
+    verifier.checkCopies();
+    verifier.checkReferences(out);
+    try (Throttle throttle = throttle("rows rehearsed")) {
+      change.all().forEach(site -> new Settler(site, tables, containers, throttle).rehearse());
+    }
+    verifier.checkSources();
+
+    step("Switching.");
+    state =
+        "The move has stopped at the switch, and applications are refused. No row is lost. Run the same command to go on.";
+    records.switchOver();
+  }
+
+  private int settle() {
+    state =
+        "The move has stopped after the switch, and applications are refused. No row is lost. Run the same command to finish it.";
+    step("Deleting the rows that left, and taking in the staged ones.");
+    List<TableMove> tables = Tablewise.parentsFirst(change);
+    // A database that is released may be in use again.
+    List<Site> unreleased = change.all().stream().filter(records::isCopying).toList();
+    change.all().forEach(Site::forgetCatalog);
+    Containers containers = new Containers(tables);
+    List<Place> rescued = new ArrayList<>();
+    try (Throttle throttle = throttle("rows deleted")) {
+      unreleased.forEach(
+          site -> rescued.addAll(new Settler(site, tables, containers, throttle).settle()));
+    }
+
+    step("Checking.");
+    if (!rescued.isEmpty()) {
+      change.all().forEach(Site::forgetCatalog);
+    }
+    Inspection inspection = new Inspection(change.to().map(), change.all(), err);
+    inspection.print(out);
+    if (!inspection.faults().isEmpty()) {
+      throw new Finding("The check of the new layout has failed. Correct its faults.");
+    }
+    unreleased.forEach(site -> new Journal(site).drop());
+    records.release();
+    out.println("The move is done. Start the application with " + change.to().file() + ".");
+    return rescued.isEmpty() ? BaseCommand.ALL_WELL : BaseCommand.FINDING;
+  }
+
+  private Throttle throttle(String what) {
+    return new Throttle(rowsPerSecond, new Progress(err, what));
+  }
+
+  private void step(String words) {
+    err.println(words);
+    err.flush();
+  }
+}

@@ -1,0 +1,230 @@
+package io.dbrouter.cli.reshard;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.record.LayoutRecord;
+import io.dbrouter.internal.record.LayoutRecord.State;
+import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.record.RecordTable.Stored;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * The layout records during a move. The first database's says where the move stands: it is the
+ * first to be marked and the last to be released.
+ */
+final class Records {
+  private final Change change;
+  private final Site first;
+
+  Records(Change change) {
+    this.change = change;
+    this.first = change.all().get(0);
+  }
+
+  private static Optional<LayoutRecord> of(Site site) {
+    return site.record().map(Stored::record);
+  }
+
+  private boolean isThisMove(LayoutRecord record) {
+    return record.move() != null
+        && record.layout().agreesWith(change.oldLayout())
+        && record.move().target().equals(change.newLayout());
+  }
+
+  /** Whether this move has marked the database, and so owns the rows in its new tables. */
+  boolean isCopying(Site site) {
+    return of(site).filter(this::isThisMove).isPresent();
+  }
+
+  boolean isSwitched() {
+    return of(first)
+        .filter(record -> record.state() == State.SWITCHED && isThisMove(record))
+        .isPresent();
+  }
+
+  boolean isFinished() {
+    return of(first)
+        .filter(
+            record ->
+                record.move() == null
+                    && record.layout().agreesWith(change.newLayout())
+                    && !record.layout().agreesWith(change.oldLayout()))
+        .isPresent();
+  }
+
+  /** Refuses to go on while the first database is in another move. */
+  void checkNoOtherMove() {
+    of(first)
+        .filter(record -> record.move() != null && !isThisMove(record))
+        .ifPresent(
+            record -> {
+              throw new Finding(
+                  "Another move is under way, from ["
+                      + record.layout()
+                      + "] to ["
+                      + requireNonNull(record.move()).target()
+                      + "]. Finish or abort it with its own two files.");
+            });
+  }
+
+  /** Why the records do not allow this move. */
+  List<String> objections() {
+    List<String> objections = new ArrayList<>();
+    for (Site site : change.all()) {
+      of(site).flatMap(record -> objection(site, record)).ifPresent(objections::add);
+    }
+    return objections;
+  }
+
+  private Optional<String> objection(Site site, LayoutRecord record) {
+    if (!change.isOld(site) && record.state() == State.RETIRED) {
+      return Optional.empty();
+    } else if (isThisMove(record)
+        || (change.isOld(site)
+            && record.move() == null
+            && record.layout().agreesWith(change.oldLayout()))) {
+      return record.misplacement(site.name(), site.number()).map(Throwable::getMessage);
+    }
+    return Optional.of(
+        site
+            + " is database "
+            + record.number()
+            + " of ["
+            + record.layout()
+            + "]"
+            + (record.move() == null ? "" : ", in another move")
+            + (change.isOld(site)
+                ? ", which is not what "
+                    + change.from().file()
+                    + " says. Give the yml that the rows were stored with."
+                : ". A database that is added must be unused."));
+  }
+
+  /** The tables that the old yml or a record lists. */
+  List<Table> knownTables() {
+    return Stream.concat(
+            change.from().map().tables().listed().stream(),
+            change.all().stream()
+                .filter(change::isOld)
+                .flatMap(site -> of(site).stream())
+                .flatMap(record -> record.layout().tables().values().stream()))
+        .distinct()
+        .toList();
+  }
+
+  /** Whether every running application can be relied on to notice the move. */
+  boolean holdWritersOff() {
+    return change.from().settings().recordTrust() != null
+        && change.all().stream()
+            .filter(change::isOld)
+            .allMatch(
+                site ->
+                    of(site)
+                        .filter(record -> record.move() == null || record.move().wasRecorded())
+                        .isPresent());
+  }
+
+  /** Marks every database, and returns how long applications may take to notice. */
+  Duration freeze() {
+    Duration usual =
+        of(first)
+            .map(LayoutRecord::trust)
+            .orElse(
+                requireNonNullElse(
+                    change.from().settings().recordTrust(), LayoutRecord.USUAL_TRUST));
+    Duration longest = Duration.ZERO;
+    for (Site site : change.all()) {
+      Optional<LayoutRecord> old = of(site);
+      old.flatMap(record -> objection(site, record))
+          .ifPresent(
+              objection -> {
+                throw new Finding(objection);
+              });
+      Optional<LayoutRecord> kept = old.filter(unused -> change.isOld(site));
+      Duration trust = kept.map(LayoutRecord::trust).orElse(usual);
+      if (old.filter(this::isThisMove).isEmpty()) {
+        write(
+            site,
+            new LayoutRecord(
+                site.number(),
+                kept.map(LayoutRecord::layout).orElse(change.oldLayout()),
+                trust,
+                State.COPYING,
+                new LayoutRecord.Move(change.newLayout(), kept.isPresent())));
+      }
+      longest = Collections.max(List.of(longest, trust));
+    }
+    return longest;
+  }
+
+  /** The one commit after which the new layout is the truth. */
+  void switchOver() {
+    LayoutRecord record = of(first).filter(this::isThisMove).orElseThrow(() -> changed(first));
+    write(
+        first,
+        new LayoutRecord(
+            record.number(), record.layout(), record.trust(), State.SWITCHED, record.move()));
+  }
+
+  /** Lets applications of the new layout in. */
+  void release() {
+    lastToFirst(
+        change.all(),
+        site ->
+            write(
+                site,
+                of(site)
+                    .orElseThrow()
+                    .settledAs(
+                        change.isNew(site) ? State.ACTIVE : State.RETIRED, change.newLayout())));
+  }
+
+  /** Lets applications of the old layout in again. */
+  void restore(List<Site> reachable) {
+    lastToFirst(
+        reachable,
+        site -> {
+          LayoutRecord record = of(site).orElseThrow();
+          if (requireNonNull(record.move()).wasRecorded()) {
+            write(site, record.settledAs(State.ACTIVE, record.layout()));
+          } else {
+            site.run(RecordTable::delete);
+            site.sync();
+          }
+        });
+  }
+
+  private void lastToFirst(List<Site> sites, Consumer<Site> action) {
+    for (int i = sites.size() - 1; i >= 0; i--) {
+      if (isCopying(sites.get(i))) {
+        action.accept(sites.get(i));
+      }
+    }
+  }
+
+  private static void write(Site site, LayoutRecord record) {
+    Optional<Stored> old = site.record();
+    if (!site.call(
+        connection ->
+            old.isPresent()
+                ? RecordTable.replace(connection, old.get(), record)
+                : RecordTable.insert(connection, site.name(), record))) {
+      throw changed(site);
+    }
+    site.sync();
+  }
+
+  private static Finding changed(Site site) {
+    return new Finding("Someone else has just changed the layout record of " + site + ".");
+  }
+}

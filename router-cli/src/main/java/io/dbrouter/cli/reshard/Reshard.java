@@ -1,0 +1,85 @@
+package io.dbrouter.cli.reshard;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.dbrouter.cli.support.BadInput;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The commands that move rows. */
+@Command(
+    name = "reshard",
+    description = "Moves rows to a layout with other counts or another hash.",
+    subcommands = {Reshard.ShowPlan.class, Reshard.RunPlan.class, Status.class, Abort.class},
+    footer = {"%nExample:", "  db-router reshard plan --from old.yml --to new.yml"})
+public final class Reshard {
+  static final String NO_RECORD =
+      "Not every database has a layout record that applications heed, so nothing holds a running one off."
+          + " Stop all that write, and give --writers-stopped.";
+
+  private Reshard() {}
+
+  @Command(
+      name = "plan",
+      description =
+          "Shows the rows to move, the missing tables and every obstacle. It changes nothing.",
+      footer = {"%nExample:", "  db-router reshard plan --from old.yml --to new.yml"})
+  static final class ShowPlan extends ChangeCommand {
+    @Mixin private Choices choices = new Choices();
+
+    @Override
+    int run(Change change) {
+      change.checkSameDatabases(change.all());
+      Records records = new Records(change);
+      records.checkNoOtherMove();
+      if (records.isSwitched() || records.isFinished()) {
+        out()
+            .println(
+                records.isSwitched()
+                    ? "This move is past its switch. 'reshard run' finishes it."
+                    : "The databases already have the new layout.");
+        return ALL_WELL;
+      }
+      Plan plan = Planner.plan(change, records, choices, err());
+      if (!records.holdWritersOff() && !choices.writersStopped) {
+        plan.warnings.add(NO_RECORD);
+      }
+      plan.print(out());
+      out()
+          .println(
+              plan.obstacles.isEmpty()
+                  ? "Nothing stands in the way of 'reshard run'."
+                  : "'reshard run' would refuse.");
+      return plan.obstacles.isEmpty() ? ALL_WELL : FINDING;
+    }
+  }
+
+  @Command(
+      name = "run",
+      description =
+          "Moves the rows, without a prompt. Applications are refused until it ends. If it is cut off, run it again.",
+      footer = {
+        "%nExample:",
+        "  db-router reshard run --from old.yml --to new.yml --throttle 5000"
+      })
+  static final class RunPlan extends ChangeCommand {
+    @Mixin private Choices choices = new Choices();
+
+    @Option(
+        names = "--throttle",
+        paramLabel = "ROWS",
+        description = "Copies and deletes at most so many rows a second.")
+    private @Nullable Long rowsPerSecond;
+
+    @Override
+    int run(Change change) {
+      if (rowsPerSecond != null && rowsPerSecond < 1) {
+        throw new BadInput("--throttle is " + rowsPerSecond + ". Give 1 or more, or leave it out.");
+      }
+      return new Procedure(change, choices, requireNonNullElse(rowsPerSecond, 0L), out(), err())
+          .run();
+    }
+  }
+}

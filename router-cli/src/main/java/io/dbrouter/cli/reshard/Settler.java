@@ -1,0 +1,219 @@
+package io.dbrouter.cli.reshard;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.cli.db.Column;
+import io.dbrouter.cli.db.Flavor;
+import io.dbrouter.cli.db.RowBatch;
+import io.dbrouter.cli.db.Shape;
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.Inspection;
+import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.support.Finding;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Makes one database delete the rows that left and take in its staged ones. Tables that foreign
+ * keys join do so in one transaction, and repeating one that has committed changes nothing.
+ */
+final class Settler {
+  private static final int MOST_ATTEMPTS = 4;
+
+  private final Site site;
+  private final Containers containers;
+  private final Journal journal;
+  private final Throttle throttle;
+
+  /** Every table of both layouts, parents first. */
+  private final Map<Place, TableMove> tables = new LinkedHashMap<>();
+
+  private final Set<Place> sources = new HashSet<>();
+
+  Settler(Site site, List<TableMove> parentsFirst, Containers containers, Throttle throttle) {
+    this.site = site;
+    this.containers = containers;
+    this.journal = new Journal(site);
+    this.throttle = throttle;
+    for (TableMove table : parentsFirst) {
+      table.all().stream()
+          .filter(place -> place.site().equals(site) && place.exists())
+          .forEach(place -> tables.put(place, table));
+      sources.addAll(table.sources());
+    }
+  }
+
+  /** Tries what could fail, and rolls it back: after the switch there is no way back. */
+  void rehearse() {
+    for (List<Place> family : Tablewise.families(site, tables.keySet())) {
+      if (family.stream().anyMatch(containers::isStaged)) {
+        attempt(family, false);
+      } else {
+        family.stream()
+            .filter(place -> !journal.summary(place).isEmpty())
+            .forEach(place -> site.execute("DELETE FROM " + place.shape().sql() + " WHERE 1 = 0"));
+      }
+    }
+  }
+
+  /** Returns the tables that it has made for rows that were written behind the move. */
+  List<Place> settle() {
+    journal.create();
+    List<Place> rescued = new ArrayList<>();
+    for (List<Place> family : Tablewise.families(site, tables.keySet())) {
+      for (int attempt = 1; ; attempt++) {
+        List<Place> changed = attempt(family, true);
+        if (changed.isEmpty()) {
+          break;
+        } else if (attempt == MOST_ATTEMPTS) {
+          throw new Finding("Something keeps writing to " + changed + ". Stop it.");
+        }
+        changed.forEach(source -> rescued.add(rescue(source)));
+      }
+    }
+    for (Place place : tables.keySet()) {
+      containers.dropStage(place);
+      place.shape().columns().stream()
+          .filter(column -> column.counter() != null)
+          .forEach(column -> site.flavor().raiseCounter(site, place.shape(), column));
+    }
+    site.sync();
+    return rescued;
+  }
+
+  /**
+   * Returns the sources whose leaving rows are not those that were copied, and then commits
+   * nothing.
+   */
+  private List<Place> attempt(List<Place> family, boolean commit) {
+    List<Place> changed = new ArrayList<>();
+    checkSelfReferences(family, false);
+    site.transact(
+        () -> {
+          for (int i = family.size() - 1; i >= 0; i--) {
+            Place place = family.get(i);
+            if (sources.contains(place) && !deleteDeparted(place)) {
+              changed.add(place);
+            }
+          }
+          if (changed.isEmpty()) {
+            family.stream().filter(containers::isStaged).forEach(this::takeIn);
+          }
+          return commit && changed.isEmpty();
+        });
+    checkSelfReferences(family, true);
+    return changed;
+  }
+
+  /**
+   * Rows that refer to each other come and go in any order. The plan has shown that they stay
+   * together.
+   */
+  static void checkSelfReferences(Collection<Place> places, boolean on) {
+    places.stream()
+        .filter(Settler::refersToItself)
+        .forEach(
+            place ->
+                place
+                    .site()
+                    .flavor()
+                    .checkReferences(place.shape(), on)
+                    .ifPresent(place.site()::execute));
+  }
+
+  private static boolean refersToItself(Place place) {
+    return place.parents().anyMatch(place::equals);
+  }
+
+  /** Returns whether the rows were those that were copied. */
+  private boolean deleteDeparted(Place source) {
+    Shape shape = source.shape();
+    Flavor flavor = site.flavor();
+    boolean inOneStatement =
+        refersToItself(source) && flavor.checkReferences(shape, false).isEmpty();
+    String id = flavor.names(shape.primaryKey());
+    if (inOneStatement) {
+      site.execute(
+          "CREATE TEMPORARY TABLE db_router_departed AS SELECT "
+              + id
+              + " FROM "
+              + shape.sql()
+              + " WHERE 1 = 0");
+    }
+    RowBatch batch =
+        inOneStatement
+            ? RowBatch.inserting(site, "db_router_departed", shape.primaryKey())
+            : RowBatch.deleting(site, shape.sql(), shape.primaryKey());
+    Digest departed =
+        Departures.scan(
+            requireNonNull(tables.get(source)).to(),
+            source,
+            false,
+            (home, values, key) -> {
+              batch.add(key);
+              throttle.row();
+            });
+    batch.flush();
+    if (inOneStatement) {
+      site.execute(
+          "DELETE FROM "
+              + shape.sql()
+              + " WHERE ("
+              + id
+              + ") IN (SELECT * FROM db_router_departed)");
+      site.execute("DROP TABLE db_router_departed");
+    }
+    boolean same = departed.summary().equals(journal.summary(source));
+    journal.remove(source);
+    return same;
+  }
+
+  private void takeIn(Place target) {
+    List<Column> columns = target.shape().stored();
+    String stage = containers.open(target);
+    site.execute(
+        site.flavor().insertInto(target.shape().sql(), columns)
+            + "SELECT "
+            + site.flavor().names(columns)
+            + " FROM "
+            + stage);
+    site.execute("DELETE FROM " + stage);
+  }
+
+  /** Keeps a source's leaving rows as they are now, so that deleting them loses nothing. */
+  private Place rescue(Place source) {
+    site.forgetCatalog();
+    String stem = source.name().replaceAll("\\W", "_");
+    Place copy =
+        Stream.iterate(1, i -> i + 1)
+            .map(
+                i ->
+                    new Place(
+                        site,
+                        Inspection.LATE_ROWS
+                            + i
+                            + "_"
+                            + stem.substring(Math.max(0, stem.length() - 40))))
+            .filter(place -> !place.exists())
+            .findFirst()
+            .orElseThrow();
+    site.execute(site.flavor().createLike(copy.name(), source.shape()));
+    RowBatch batch = RowBatch.inserting(site, copy.name(), source.shape().stored());
+    Digest digest =
+        Departures.scan(
+            requireNonNull(tables.get(source)).to(),
+            source,
+            false,
+            (home, values, id) -> batch.add(values));
+    batch.flush();
+    site.sync();
+    journal.put(source, digest);
+    return copy;
+  }
+}

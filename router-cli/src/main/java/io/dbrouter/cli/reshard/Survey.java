@@ -1,0 +1,152 @@
+package io.dbrouter.cli.reshard;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.cli.db.Shape;
+import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.Remarks;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.cli.support.Progress;
+import io.dbrouter.cli.support.Text;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one logical table's keys, to find what moves and what would go wrong. */
+final class Survey {
+  /** A wrong hash or a misread key strands about half of the rows at the least. */
+  private static final double MOST_STRAYS = 0.4;
+
+  private static final int FEW_STRAYS = 20;
+
+  private final TableMove table;
+  private final Choices choices;
+  private final Plan plan;
+  private final Progress progress;
+  private final Set<Place> touched = new LinkedHashSet<>();
+  private long rows;
+  private long leaving;
+  private long strays;
+
+  Survey(TableMove table, Choices choices, Plan plan, Progress progress) {
+    this.table = table;
+    this.choices = choices;
+    this.plan = plan;
+    this.progress = progress;
+  }
+
+  void run() {
+    Optional<Renumbering> renumbering = renumbering();
+    try (Collisions collisions =
+        new Collisions(table, renumbering.map(Renumbering::column).orElse(null))) {
+      for (Place source : table.sources()) {
+        table
+            .to()
+            .scan(
+                source,
+                collisions.comparables(),
+                "",
+                (key, row) -> {
+                  Place home = table.to().home(key);
+                  count(source, key, home);
+                  if (home != null) {
+                    collisions.add(source, home, row);
+                  }
+                });
+      }
+      collisions.report(plan.obstacles);
+    }
+    plan.addTable(table.name(), rows, leaving, strays);
+    renumbering
+        .filter(ids -> !ids.hasRoomFor(leaving))
+        .ifPresent(
+            ids ->
+                plan.obstacles.add(
+                    "New ids for "
+                        + table.name()
+                        + " would not fit its column "
+                        + ids.column()
+                        + ". Widen it."));
+    if (strays > FEW_STRAYS && strays > MOST_STRAYS * rows && !choices.manyStrays) {
+      plan.obstacles.add(
+          Text.count(strays)
+              + " of the "
+              + Text.count(rows)
+              + " rows of "
+              + table.name()
+              + " do not lie where the old yml says. Its hash is wrong, or the application"
+              + " hashes another value than the column "
+              + table.to().table().column()
+              + " holds. Correct that, or give --many-strays.");
+    }
+    table.all().stream()
+        .filter(Place::exists)
+        .forEach(
+            place ->
+                checkDefinition(place, touched.contains(place) ? plan.obstacles : plan.warnings));
+  }
+
+  private Optional<Renumbering> renumbering() {
+    try {
+      return choices.renumbers(table) ? Optional.of(Renumbering.of(table)) : Optional.empty();
+    } catch (Finding impossible) {
+      plan.obstacles.add(String.valueOf(impossible.getMessage()));
+      return Optional.empty();
+    }
+  }
+
+  private void count(Place source, @Nullable String key, @Nullable Place home) {
+    rows++;
+    progress.advance();
+    if (home == null) {
+      plan.obstacles.add(
+          "keyless " + table.name(),
+          source
+              + " has rows with a null or unusable key in "
+              + table.to().table().column()
+              + ". Give them one, or delete them.");
+      return;
+    }
+    boolean sameKey =
+        requireNonNull(table.to().table().column()).equalsIgnoreCase(table.from().table().column());
+    if (!home.equals(source)) {
+      leaving++;
+      touched.add(source);
+      touched.add(home);
+      plan.addFlow(source.site(), home.site());
+      strays += sameKey && !source.equals(table.from().home(key)) ? 1 : 0;
+    }
+  }
+
+  /** A fault matters only in a table that rows leave or enter. */
+  private void checkDefinition(Place place, Remarks remarks) {
+    Shape shape = place.shape();
+    if (shape.primaryKey().isEmpty()) {
+      remarks.add(
+          table.name()
+              + " has no primary key, so a row that has moved cannot be deleted by itself. Add one.");
+    }
+    shape
+        .hazards()
+        .forEach(
+            hazard ->
+                remarks.add(
+                    "hazard " + table.name(),
+                    place
+                        + " has "
+                        + hazard
+                        + ", so moving its rows is not safe. Remove that for the move."));
+    shape.stored().stream()
+        .filter(column -> !place.site().flavor().canCopy(column))
+        .forEach(
+            column ->
+                remarks.add(
+                    table.name()
+                        + "."
+                        + column.name()
+                        + " is "
+                        + column.type()
+                        + ", which cannot be copied exactly. Change its type."));
+  }
+}

@@ -1,0 +1,57 @@
+package io.dbrouter.cli.reshard;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.Remarks;
+import io.dbrouter.cli.support.Finding;
+import java.io.PrintWriter;
+import java.util.List;
+
+/** Proves, before the switch, that the copies are exact and that the sources have not changed. */
+record Verifier(
+    Change change, List<TableMove> tables, Containers containers, Copier.Copies copies) {
+  void checkCopies() {
+    for (TableMove table : tables) {
+      for (Place target : table.to().places()) {
+        containers
+            .digest(target)
+            .differenceFrom(copies.expectedIn(target), target.shape().stored())
+            .ifPresent(
+                difference -> {
+                  throw new Finding(
+                      "The copy for "
+                          + target
+                          + " is not exact: "
+                          + difference
+                          + ". Look for a writer, or for a column that alters what it is given.");
+                });
+      }
+    }
+  }
+
+  void checkSources() {
+    for (TableMove table : tables) {
+      for (Place source : table.sources()) {
+        if (!Departures.scan(table.to(), source, false, (home, values, id) -> {})
+            .summary()
+            .equals(requireNonNull(copies.departed().get(source)).summary())) {
+          throw new Finding(
+              "Rows of "
+                  + source
+                  + " have changed since they were copied. Something still writes to it: stop that.");
+        }
+      }
+    }
+  }
+
+  /** Again, since applications could write between the plan and the freeze. */
+  void checkReferences(PrintWriter out) {
+    Remarks obstacles = new Remarks();
+    new ForeignKeys(change, tables, obstacles).check();
+    obstacles.print("Obstacle", out);
+    if (!obstacles.isEmpty()) {
+      throw new Finding("Foreign keys stand in the way.");
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package io.dbrouter.cli.schema;
+
+import io.dbrouter.cli.support.BadInput;
+import io.dbrouter.cli.support.ConfigFile;
+import io.dbrouter.internal.schema.Script;
+import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.spring.internal.RunningRouter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Finds the DDL scripts that commands run. */
+public final class Scripts {
+  private Scripts() {}
+
+  /** The script that db-router.schema names, if it does. */
+  public static Optional<Script> configured(ConfigFile yml, Dialect dialect) {
+    return Optional.ofNullable(yml.config().properties().schema())
+        .filter(location -> !location.isBlank())
+        .map(
+            location -> {
+              String source = "db-router.schema (" + location + ")";
+              if (!isAtHand(yml)) {
+                throw new BadInput(
+                    source
+                        + " cannot be found. Add its folder, or the application's jar, with --class-path.");
+              }
+              Script script =
+                  new Script(
+                      source,
+                      RunningRouter.readScript(source, location, yml.resources()),
+                      dialect,
+                      yml.map());
+              script.checkRepeatable();
+              return script;
+            });
+  }
+
+  /** Whether db-router.schema names a script that the tool can see. */
+  public static boolean isAtHand(ConfigFile yml) {
+    String location = yml.config().properties().schema();
+    return location != null
+        && !location.isBlank()
+        && yml.resources().getResource(location).exists();
+  }
+
+  static Script inFile(Path file, ConfigFile yml, Dialect dialect) {
+    try {
+      return new Script(
+          file.toString(),
+          Script.decode(file.toString(), Files.readAllBytes(file)),
+          dialect,
+          yml.map());
+    } catch (IOException e) {
+      throw new BadInput(file + " does not exist or cannot be opened. Correct --script.", e);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package io.dbrouter.cli.schema;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.placement.Tables;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Compares the physical tables of one logical table. */
+public final class Shapes {
+  private Shapes() {}
+
+  /**
+   * Notes each table whose columns differ from those that most have, and returns whether all agree.
+   */
+  public static boolean agree(Collection<Place> existing, Remarks faults) {
+    Optional<Place> model =
+        existing.stream()
+            .collect(
+                groupingBy(
+                    place -> place.shape().definition(), LinkedHashMap::new, Collectors.toList()))
+            .values()
+            .stream()
+            .max(Comparator.comparingInt(List::size))
+            .map(alike -> alike.get(0));
+    boolean agree = true;
+    for (Place place : existing) {
+      Optional<String> difference = place.shape().differenceFrom(model.orElseThrow().shape());
+      difference.ifPresent(
+          words ->
+              faults.add(
+                  "columns " + model.get(),
+                  "Unlike "
+                      + model.get()
+                      + ", "
+                      + place
+                      + " "
+                      + words
+                      + ". Make the columns alike, as with 'db-router schema --script'."));
+      agree &= difference.isEmpty();
+    }
+    return agree;
+  }
+
+  /** The tables with rows that a higher tb-count would reach. */
+  public static List<Place> beyond(Table table, ShardMap map, List<Site> sites) {
+    String name = Tables.fold(table.physicalName(map.names().suffix(map.layout().tbCount())));
+    return sites.stream()
+        .limit(map.layout().dbCount())
+        .map(site -> new Place(site, name))
+        .filter(
+            place -> table.split() && place.exists() && place.site().hasRows(place.shape().sql()))
+        .toList();
+  }
+}

@@ -1,0 +1,141 @@
+package io.dbrouter.internal.record;
+
+import io.dbrouter.internal.error.Misconfiguration;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes the one row that holds a database's record. */
+public final class RecordTable {
+  public static final String NAME = "db_router_layout";
+  public static final String DDL =
+      "CREATE TABLE IF NOT EXISTS "
+          + NAME
+          + " (id INT NOT NULL PRIMARY KEY, format_version INT NOT NULL, revision BIGINT NOT NULL, content TEXT NOT NULL)";
+
+  private static final int FORMAT_VERSION = 1;
+  private static final Set<String> NO_SUCH_TABLE = Set.of("42S02", "42S03", "42S04", "42P01");
+
+  /** A record as it was read. The revision lets a writer see that another came first. */
+  public record Stored(LayoutRecord record, long revision) {}
+
+  private RecordTable() {}
+
+  public static boolean isMissingTable(SQLException error) {
+    return NO_SUCH_TABLE.contains(String.valueOf(error.getSQLState()));
+  }
+
+  /**
+   * Null if there is no record, or no table for it. {@code name} names the database in messages.
+   */
+  public static @Nullable Stored read(Connection connection, String name) throws SQLException {
+    return read(connection, name, "");
+  }
+
+  static @Nullable Stored read(Connection connection, String name, String lockClause)
+      throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet row =
+            statement.executeQuery(
+                "SELECT format_version, revision, content FROM "
+                    + NAME
+                    + " WHERE id = 1"
+                    + lockClause)) {
+      return row.next()
+          ? new Stored(parse(name, row.getInt(1), row.getString(3)), row.getLong(2))
+          : null;
+    } catch (SQLException e) {
+      if (isMissingTable(e)) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  private static LayoutRecord parse(String name, int version, String content) {
+    if (version != FORMAT_VERSION) {
+      throw new Misconfiguration(
+          "The layout record of "
+              + name
+              + " has format "
+              + version
+              + ", and this db-router reads format "
+              + FORMAT_VERSION
+              + ".",
+          "Use the release that wrote it, or a later one.");
+    }
+    try {
+      return LayoutRecord.parse(content);
+    } catch (IOException | IllegalArgumentException | Misconfiguration e) {
+      throw new Misconfiguration(
+          "The layout record in " + name + "." + NAME + " is damaged: " + e.getMessage() + ".",
+          "Copy its content from another database's, and correct the line 'database'.",
+          e);
+    }
+  }
+
+  /** Writes a first record, and returns false if someone else has just done so. */
+  public static boolean insert(Connection connection, String name, LayoutRecord record)
+      throws SQLException {
+    if (!exists(connection)) {
+      try (Statement statement = connection.createStatement()) {
+        statement.execute(DDL);
+      } catch (SQLException e) {
+        if (!exists(connection)) { // or another instance has made it
+          throw e;
+        }
+      }
+    }
+    try (PreparedStatement insert =
+        connection.prepareStatement(
+            "INSERT INTO "
+                + NAME
+                + " (id, format_version, revision, content) VALUES (1, ?, 1, ?)")) {
+      insert.setInt(1, FORMAT_VERSION);
+      insert.setString(2, record.text());
+      insert.executeUpdate();
+      return true;
+    } catch (SQLException e) {
+      if (read(connection, name) == null) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private static boolean exists(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      return statement.execute("SELECT 1 FROM " + NAME);
+    } catch (SQLException e) {
+      if (isMissingTable(e)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  /** Returns false if the record has changed since it was read. */
+  public static boolean replace(Connection connection, Stored old, LayoutRecord record)
+      throws SQLException {
+    try (PreparedStatement update =
+        connection.prepareStatement(
+            "UPDATE "
+                + NAME
+                + " SET revision = revision + 1, content = ? WHERE id = 1 AND revision = ?")) {
+      update.setString(1, record.text());
+      update.setLong(2, old.revision());
+      return update.executeUpdate() == 1;
+    }
+  }
+
+  public static void delete(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("DELETE FROM " + NAME);
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package io.dbrouter.internal.schema;
+
+import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.jdbc.Database;
+import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.record.RecordedLayout;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tests a layout against some of the stored rows, before it is recorded as the truth. */
+final class RowSample {
+  private static final Logger log = LoggerFactory.getLogger(RowSample.class);
+  private static final int TABLES_PER_DATABASE = 32;
+  private static final int ROWS_PER_TABLE = 100;
+  private static final int FEW = 3;
+  private static final String REMEDY =
+      "Set the counts and the hash that the rows were stored with (hash: hashmap for the bugstack router),"
+          + " and check the order of the URLs. 'db-router check' lists the strays, and 'db-router reshard run' moves them.";
+
+  private final ShardMap map;
+  private final List<Table> tables;
+  private final BitSet databasesWithRows = new BitSet();
+  private final int[] straysByHome;
+  private int keys;
+  private int excused;
+
+  RowSample(ShardMap map, List<Table> tables) {
+    this.map = map;
+    this.tables = tables.stream().filter(table -> table.column() != null).toList();
+    this.straysByHome = new int[map.layout().dbCount()];
+  }
+
+  void take(Database database, Connection connection) throws SQLException {
+    TableNames existing = new TableNames(connection);
+    int tbCount = map.layout().tbCount();
+    if (map.tables().listsNone()) {
+      databasesWithRows.set(
+          database.index(),
+          existing.anyHasRows(tbCount == 1 ? List.of("") : map.names().suffixes()));
+    }
+    for (Table table : tables) {
+      String beyond = table.physicalName(map.names().suffix(tbCount));
+      if (table.split() && existing.hasRows(beyond)) {
+        throw new Misconfiguration(
+            database + "." + beyond + " holds rows, but db-router.tb-count is " + tbCount + ".",
+            REMEDY);
+      }
+      int step = table.split() ? 1 + (tbCount - 1) / TABLES_PER_DATABASE : tbCount;
+      for (int index = 0; index < tbCount; index += step) {
+        for (String key :
+            existing.someKeys(
+                table.physicalName(map.names().suffix(index)), table, ROWS_PER_TABLE)) {
+          count(key, table, database.index(), index);
+        }
+      }
+    }
+  }
+
+  private void count(String key, Table table, int database, int index) {
+    keys++;
+    databasesWithRows.set(database);
+    int slot = map.placement().slot(key);
+    if (map.holds(table, database, index, slot)) {
+      return;
+    }
+    // The bugstack router stored rows there whenever it found no key.
+    if (map.placement().hash().name().equals("hashmap")
+        && map.layout().slots() > 2
+        && map.holds(table, database, index, map.placement().slot("null"))) {
+      excused++;
+    } else {
+      straysByHome[map.layout().database(slot)]++;
+    }
+  }
+
+  boolean hasRows() {
+    return !databasesWithRows.isEmpty();
+  }
+
+  boolean hasRows(Database database) {
+    return databasesWithRows.get(database.index());
+  }
+
+  /** Refuses more strays than accidents explain. */
+  void judge() {
+    int strays = IntStream.of(straysByHome).sum();
+    // Under a consistent hash, a count that is one too high makes few strays, but all of one empty
+    // database.
+    boolean grewUnmoved =
+        IntStream.range(0, straysByHome.length)
+            .anyMatch(home -> straysByHome[home] > FEW && !databasesWithRows.get(home));
+    String finding =
+        (strays + excused)
+            + " of "
+            + keys
+            + " sampled keys do not lie where ["
+            + RecordedLayout.of(map)
+            + "] puts them.";
+    if (grewUnmoved || strays > Math.max(keys / 20, Math.min(FEW, keys / 4))) {
+      throw new Misconfiguration(finding, REMEDY);
+    } else if (strays + excused > 0) {
+      log.warn("{} Their rows cannot be found. 'db-router check' lists them.", finding);
+    }
+  }
+}

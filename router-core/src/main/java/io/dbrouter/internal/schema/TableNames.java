@@ -1,0 +1,89 @@
+package io.dbrouter.internal.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.jdbc.KeyColumn;
+import io.dbrouter.internal.jdbc.StoredKeys;
+import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.record.RecordTable;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The tables that one database has, found in any letter case, and a glance into them. */
+final class TableNames {
+  private final Connection connection;
+  private final String quote;
+  private final Map<String, String> byFoldedName = new HashMap<>();
+
+  TableNames(Connection connection) throws SQLException {
+    this.connection = connection;
+    this.quote = connection.getMetaData().getIdentifierQuoteString();
+    try (ResultSet tables =
+        connection
+            .getMetaData()
+            .getTables(
+                connection.getCatalog(),
+                connection.getSchema(),
+                "%",
+                new String[] {"TABLE", "BASE TABLE", "PARTITIONED TABLE"})) {
+      while (tables.next()) {
+        String name = tables.getString("TABLE_NAME");
+        byFoldedName.put(Tables.fold(name), quoted(name));
+      }
+    }
+    byFoldedName.remove(RecordTable.NAME);
+  }
+
+  private String quoted(String name) {
+    return quote + name.replace(quote, quote + quote) + quote;
+  }
+
+  boolean hasRows(String name) throws SQLException {
+    String table = byFoldedName.get(Tables.fold(name));
+    if (table == null) {
+      return false;
+    }
+    try (Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery("SELECT 1 FROM " + table + " LIMIT 1")) {
+      return rows.next();
+    }
+  }
+
+  boolean anyHasRows(List<String> suffixes) throws SQLException {
+    for (String name : byFoldedName.keySet()) {
+      if (suffixes.stream().map(Tables::fold).anyMatch(name::endsWith) && hasRows(name)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The distinct keys of the first rows. There are none if the table is missing. */
+  Set<String> someKeys(String name, Table table, int rowCount) throws SQLException {
+    Set<String> keys = new HashSet<>();
+    if (!hasRows(name)) {
+      return keys;
+    }
+    String physical = requireNonNull(byFoldedName.get(Tables.fold(name)));
+    String column = quoted(KeyColumn.inspect(connection, physical, table).name());
+    try (Statement statement = connection.createStatement();
+        ResultSet rows =
+            statement.executeQuery(
+                "SELECT " + column + " FROM " + physical + " LIMIT " + rowCount)) {
+      StoredKeys reader = StoredKeys.of(rows.getMetaData(), 1).orElse(null);
+      while (reader != null && rows.next()) {
+        Optional.ofNullable(reader.read(rows)).ifPresent(keys::add);
+      }
+    }
+    return keys;
+  }
+}
