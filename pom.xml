@@ -137,6 +137,12 @@
 
   <profiles>
     <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- The formatter's check and Error Prone on all code, and NullAway on the source. -->
       <id>lint</id>
       <build>

@@ -168,7 +168,7 @@ class GuardTest extends ShopTest {
   @ExtendWith(OutputCaptureExtension.class)
   void warnsOnceOfAKeyColumnThatIgnoresCase(CapturedOutput output) {
     for (String keyCase : List.of("db-router.enabled=true", "db-router.key-case=lower")) {
-      try (var other = shop.start(keyCase)) {
+      try (var other = shop.start(keyCase, "db-router.layout-record=false")) {
         for (String name : List.of("alice", "Alice")) {
           other
               .getBean(ShardRouter.class)

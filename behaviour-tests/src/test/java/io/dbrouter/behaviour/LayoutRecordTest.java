@@ -192,7 +192,7 @@ class LayoutRecordTest {
                 CompletableFuture.runAsync(
                     () -> {
                       assertThatCode(together::await).doesNotThrowAnyException();
-                      new LayoutCheck(map, Duration.ofMillis(100), shards).run();
+                      new LayoutCheck(map, Duration.ofMillis(100), shards).run(() -> {});
                     },
                     task -> new Thread(task).start()))
         .limit(4)

@@ -163,7 +163,7 @@ public final class Sharding {
                   keyCase != null,
                   layoutRecord ? LayoutRecord.USUAL_TRUST : null),
               pools);
-      engine.start(Set.of());
+      engine.start(Set.of(), () -> {});
       return new Sharding(engine);
     }
   }

@@ -67,8 +67,9 @@ class SchemaTest {
             "tag_001",
             "tag_002",
             "tag_003",
-            "account");
-    assertThat(tables("db01")).hasSize(10).contains("currency");
+            "account",
+            "db_router_layout");
+    assertThat(tables("db01")).hasSize(11).contains("currency");
     assertThat(db02.queryForList("SELECT body FROM note_003", String.class))
         .containsExactly("note; ü");
     assertThat(

@@ -79,14 +79,16 @@ public final class Engine {
    * Learns the dialect, so that no later call waits for a database that it does not need, and
    * checks the layout records. {@code down} names databases that are not worth waiting for.
    */
-  public void start(Set<String> down) {
+  public void start(Set<String> down, Runnable createSchema) {
     List<Database> reachable =
         Stream.concat(databases.shards().stream(), Stream.of(databases.fallback()))
             .filter(database -> !down.contains(database.name()) && answers(database))
             .filter(Database::isShard)
             .toList();
-    if (recordTrust != null) {
-      new LayoutCheck(map, recordTrust, reachable).run();
+    if (recordTrust == null) {
+      createSchema.run();
+    } else {
+      new LayoutCheck(map, recordTrust, reachable).run(createSchema);
     }
   }
 

@@ -41,7 +41,19 @@ public final class LayoutCheck {
     this.databases = reachable;
   }
 
-  public void run() {
+  /**
+   * {@code meanwhile} runs once nothing disagrees. If it fails, the start leaves no record behind.
+   */
+  public void run(Runnable meanwhile) {
+    boolean writes = verify();
+    meanwhile.run();
+    if (writes) {
+      writeAll();
+    }
+  }
+
+  /** Returns whether there is something to record. */
+  private boolean verify() {
     Map<Database, LayoutRecord> records = readAll();
     if (records.size() < databases.size() && !records.isEmpty()) {
       records = readAll(); // another instance may have written the rest since the first were read
@@ -64,7 +76,7 @@ public final class LayoutCheck {
     if (found.size() == databases.size()
         && unrecorded.isEmpty()
         && found.stream().allMatch(record -> record.state() == State.ACTIVE)) {
-      return;
+      return false;
     }
     RowSample sample = new RowSample(map, unrecorded);
     databases.forEach(
@@ -84,8 +96,9 @@ public final class LayoutCheck {
       log.warn(
           "The layout is not recorded, since the stored rows cannot be checked against it. List db-router.tables.");
     } else {
-      writeAll();
+      return true;
     }
+    return false;
   }
 
   private Map<Database, LayoutRecord> readAll() {

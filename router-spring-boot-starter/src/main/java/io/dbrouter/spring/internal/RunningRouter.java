@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.springframework.core.io.ResourceLoader;
 
 /** The router of one application, with the pools that it owns. */
@@ -26,10 +27,12 @@ public record RunningRouter(Engine engine, HikariPools pools) implements AutoClo
     try {
       pools.open(configs, properties.readReserve());
       RunningRouter router = new RunningRouter(new Engine(settings, pools.byName()), pools);
-      router.engine.start(pools.unreachable().keySet());
-      if (properties.schema() != null && !properties.schema().isBlank()) {
-        router.createSchema(properties.schema(), resources);
-      }
+      router.engine.start(
+          pools.unreachable().keySet(),
+          () ->
+              Optional.ofNullable(properties.schema())
+                  .filter(location -> !location.isBlank())
+                  .ifPresent(location -> router.createSchema(location, resources)));
       return router;
     } catch (RuntimeException | Error e) {
       pools.close();

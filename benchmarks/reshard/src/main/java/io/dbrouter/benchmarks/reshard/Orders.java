@@ -1,0 +1,104 @@
+package io.dbrouter.benchmarks.reshard;
+
+import io.dbrouter.HashStrategy;
+import io.dbrouter.internal.placement.Hashes;
+import io.dbrouter.testing.Server;
+import io.dbrouter.testing.TestDatabase;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Two million orders at 8x32, and a ninth database with empty tables. */
+final class Orders implements AutoCloseable {
+  static final int ROWS = 2_000_000;
+  static final int TABLES = 32;
+  static final String INSERT = "INSERT INTO %s VALUES (?, ?, ?, ?, ?)";
+
+  private static final HashStrategy JUMP = Hashes.named(Hashes.DEFAULT, Hashes.builtIn(1));
+
+  final List<TestDatabase> databases =
+      Stream.generate(Server.configured()::create).limit(9).toList();
+
+  Orders() throws SQLException {
+    int[] slots = IntStream.range(0, ROWS).map(id -> slot(user(id), 8)).toArray();
+    for (int database = 0; database < databases.size(); database++) {
+      try (Connection connection = connect(database)) {
+        for (int table = 0; table < TABLES; table++) {
+          databases
+              .get(database)
+              .execute(
+                  "CREATE TABLE "
+                      + table(table)
+                      + " (id BIGINT PRIMARY KEY, user_id BIGINT NOT NULL, total DECIMAL(12, 2), note VARCHAR(99), placed_at DATETIME(6), KEY (user_id))");
+          fill(connection, table, slots, database * TABLES + table);
+        }
+      }
+    }
+  }
+
+  private static long user(int id) {
+    return 100_000 + id % (ROWS / 10);
+  }
+
+  static int slot(long user, int dbCount) {
+    return JUMP.slot(Long.toString(user), dbCount, TABLES);
+  }
+
+  static String table(int index) {
+    return "orders_%03d".formatted(index);
+  }
+
+  private static void fill(Connection connection, int table, int[] slots, int slot)
+      throws SQLException {
+    try (PreparedStatement insert = connection.prepareStatement(INSERT.formatted(table(table)))) {
+      for (int id = 0; id < ROWS; id++) {
+        if (slots[id] == slot) {
+          insert.setLong(1, id);
+          insert.setLong(2, user(id));
+          insert.setBigDecimal(3, BigDecimal.valueOf(id % 100_000, 2));
+          insert.setString(4, "Leave it at the door of house " + id);
+          insert.setObject(5, LocalDateTime.of(2026, 1, 1, 0, 0).plusSeconds(id));
+          insert.addBatch();
+        }
+      }
+      insert.executeBatch();
+    }
+  }
+
+  Connection connect(int database) throws SQLException {
+    TestDatabase own = databases.get(database);
+    return DriverManager.getConnection(
+        own.url() + (own.url().contains("?") ? "&" : "?") + "rewriteBatchedStatements=true",
+        own.user(),
+        own.password());
+  }
+
+  /**
+   * Fails unless every row is in its table at 9x32, and returns how many are in the ninth database.
+   */
+  long checkGrown() {
+    long[] expected = new long[9 * TABLES];
+    IntStream.range(0, ROWS).forEach(id -> expected[slot(user(id), 9)]++);
+    for (int slot = 0; slot < expected.length; slot++) {
+      List<String> count =
+          databases.get(slot / TABLES).rows("SELECT COUNT(*) FROM " + table(slot % TABLES));
+      if (Long.parseLong(count.get(0)) != expected[slot]) {
+        throw new IllegalStateException(
+            "Slot " + slot + " has " + count + " rows instead of " + expected[slot]);
+      }
+    }
+    return Arrays.stream(expected, 8 * TABLES, expected.length).sum();
+  }
+
+  @Override
+  public void close() {
+    databases.forEach(TestDatabase::close);
+  }
+}
