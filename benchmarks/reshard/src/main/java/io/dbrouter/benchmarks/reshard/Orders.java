@@ -44,7 +44,7 @@ final class Orders implements AutoCloseable {
   }
 
   private static long user(int id) {
-    return 100_000 + id % (ROWS / 10);
+    return 100_000L + id % (ROWS / 10);
   }
 
   static int slot(long user, int dbCount) {
