@@ -24,6 +24,10 @@ public @interface DBRouter {
    * at a property of the one argument (bean, record or map) that has it. On an annotated method, a
    * lone scalar argument is the key whatever its name. Under a type's annotation, a method without
    * the key uses the enclosing route, and fails if there is none.
+   *
+   * <p>On a mapper method the path may lead into the elements of a collection or an array, which
+   * may also be the keys themselves. The rows of an insert, or a top-level {@code key IN}, are then
+   * split by shard, and the results merged as for {@link AllShards}.
    */
   String key() default "";
 }

@@ -4,6 +4,7 @@ import io.dbrouter.HashStrategy;
 import io.dbrouter.ShardRouter;
 import io.dbrouter.internal.key.KeyRules;
 import io.dbrouter.spring.internal.InfrastructureRegistrar;
+import io.dbrouter.spring.internal.Monitoring;
 import io.dbrouter.spring.internal.MyBatisInstaller;
 import io.dbrouter.spring.internal.RouteAdvisor;
 import io.dbrouter.spring.internal.RouterConfig;
@@ -32,7 +33,7 @@ import org.springframework.core.env.Environment;
       "com.baomidou.mybatisplus.autoconfigure.MybatisPlusAutoConfiguration"
     })
 @ConditionalOnProperty(name = "db-router.enabled", matchIfMissing = true)
-@Import(InfrastructureRegistrar.class)
+@Import({InfrastructureRegistrar.class, Monitoring.Meters.class, Monitoring.Actuator.class})
 public class DbRouterAutoConfiguration {
   DbRouterAutoConfiguration() {}
 

@@ -65,7 +65,7 @@ public final class Server {
       return new TestDatabase(own, user, password, database -> database.execute("SHUTDOWN"));
     }
     TestDatabase admin = new TestDatabase(url, user, password, unused -> {});
-    admin.execute("CREATE DATABASE " + name);
+    admin.execute("CREATE DATABASE " + name + pick("", " CHARACTER SET utf8mb4", ""));
     return new TestDatabase(
         url.replaceFirst("(//[^/?]*)[^?]*", "$1/" + name),
         user,

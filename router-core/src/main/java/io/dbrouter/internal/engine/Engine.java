@@ -2,6 +2,7 @@ package io.dbrouter.internal.engine;
 
 import io.dbrouter.ShardRouter;
 import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.guard.KeyGuard;
 import io.dbrouter.internal.jdbc.Database;
 import io.dbrouter.internal.jdbc.Databases;
 import io.dbrouter.internal.jdbc.Pools;
@@ -9,7 +10,6 @@ import io.dbrouter.internal.jdbc.RoutingDataSource;
 import io.dbrouter.internal.key.KeyRules;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.plugin.Dispatch;
-import io.dbrouter.internal.plugin.KeyGuard;
 import io.dbrouter.internal.plugin.RouterPlugin;
 import io.dbrouter.internal.record.RecordedLayout;
 import io.dbrouter.internal.schema.LayoutCheck;
@@ -18,6 +18,7 @@ import io.dbrouter.internal.schema.Script;
 import io.dbrouter.internal.scope.Routes;
 import io.dbrouter.internal.scope.ThreadShardRouter;
 import io.dbrouter.internal.sql.Analyzer;
+import io.dbrouter.internal.traffic.Traffic;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -37,6 +38,7 @@ public final class Engine {
   private final ShardMap map;
   private final @Nullable Duration recordTrust;
   private final Routes routes;
+  private final Traffic traffic;
   private final KeyRules keyRules;
   private final Databases databases;
   private final RoutingDataSource dataSource;
@@ -46,6 +48,7 @@ public final class Engine {
     Analyzer analyzer = new Analyzer(settings.map().tables());
     this.map = settings.map();
     this.recordTrust = settings.recordTrust();
+    this.traffic = new Traffic(map.layout());
     this.routes = new Routes(map.placement());
     this.keyRules = new KeyRules(settings.defaultKey());
     this.databases =
@@ -54,7 +57,7 @@ public final class Engine {
             settings.defaultDatabase(),
             pools,
             recordTrust == null ? null : RecordedLayout.of(map));
-    this.dataSource = new RoutingDataSource(databases, routes, analyzer);
+    this.dataSource = new RoutingDataSource(databases, routes, analyzer, traffic);
     this.dispatch =
         new Dispatch(
             map,
@@ -62,7 +65,8 @@ public final class Engine {
             keyRules,
             analyzer,
             databases,
-            new KeyGuard(map, settings.keyCaseChosen()));
+            new KeyGuard(map, settings.keyCaseChosen()),
+            traffic);
     log.info(
         "Routing to {} databases x {} tables by the hash '{}'; unlisted tables live in {}.",
         map.layout().dbCount(),
@@ -110,6 +114,10 @@ public final class Engine {
     return routes;
   }
 
+  public Traffic traffic() {
+    return traffic;
+  }
+
   public KeyRules keyRules() {
     return keyRules;
   }
@@ -123,7 +131,7 @@ public final class Engine {
   }
 
   public ShardRouter router() {
-    return new ThreadShardRouter(map, routes);
+    return new ThreadShardRouter(map, routes, traffic);
   }
 
   /**

@@ -15,10 +15,12 @@ public final class Refusal extends RoutingException {
     UNCLEAR_SQL,
     WRONG_SHARD,
     SECOND_DATABASE,
-    LAYOUT_CHANGED
+    LAYOUT_CHANGED,
+    UNMERGEABLE
   }
 
   private final Reason reason;
+  private boolean counted;
 
   public Refusal(Reason reason, String message) {
     super(message);
@@ -27,6 +29,13 @@ public final class Refusal extends RoutingException {
 
   public Reason reason() {
     return reason;
+  }
+
+  /** Returns true only the first time, since a refusal passes several layers that count. */
+  public boolean markCounted() {
+    boolean first = !counted;
+    counted = true;
+    return first;
   }
 
   /** The router's error that MyBatis wrapped in this one, or else this one. */

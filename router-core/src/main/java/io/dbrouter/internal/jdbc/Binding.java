@@ -17,6 +17,8 @@ final class Binding {
   private boolean poolReadOnly;
   private int poolIsolation = Mode.POOL_ISOLATION;
   private Mode mode;
+  private int pins;
+  private boolean apart;
 
   /** Takes the connection over, and closes it if it does not take the mode. */
   Binding(Database database, Connection connection, Mode wanted) throws SQLException {
@@ -124,7 +126,27 @@ final class Binding {
     while (!inProgress.isEmpty() && inProgress.get(inProgress.size() - 1).isClosed()) {
       inProgress.remove(inProgress.size() - 1);
     }
-    return !inProgress.isEmpty();
+    return pins > 0 || !inProgress.isEmpty();
+  }
+
+  /** Keeps the connection for a call that spans shards. */
+  Binding pin() {
+    pins++;
+    return this;
+  }
+
+  /** Keeps it for such a call alone, which has a transaction of its own on it. */
+  Binding setApart() {
+    apart = true;
+    return pin();
+  }
+
+  boolean isApart() {
+    return apart;
+  }
+
+  void unpin() {
+    pins--;
   }
 
   void end(boolean commit) throws SQLException {

@@ -63,7 +63,9 @@ final class Bindings {
     }
     returnIdleLoans();
     if (home == null) {
-      return moveHome(database);
+      return loans.stream().anyMatch(Binding::isApart) && mode.autoCommit()
+          ? borrow(database)
+          : moveHome(database);
     }
     if (mode.autoCommit()) {
       return home.isBusy() || findLoan(database) != null ? borrow(database) : moveHome(database);
@@ -107,8 +109,48 @@ final class Bindings {
     return loan;
   }
 
+  /** Outside a transaction, a connection for one call that spans shards. */
+  Binding bindApart(Database database, boolean atomic) throws SQLException {
+    returnIdleLoans();
+    if (home != null && !home.isBusy()) {
+      Binding idle = home;
+      home = null;
+      idle.release(true);
+    }
+    // Whoever holds a connection out of order, for an open cursor, must not wait for a main pool.
+    boolean inOrder =
+        home == null && loans.stream().allMatch(loan -> loan.database.index() < database.index());
+    Binding binding =
+        new Binding(
+            database,
+            inOrder ? database.connect() : database.borrow(),
+            new Mode(!atomic, mode.readOnly(), mode.isolation()));
+    loans.add(binding.setApart());
+    return binding;
+  }
+
+  /** Rolls back what is open on these, and gives each back even if one fails. */
+  void releaseApart(List<Binding> apart) throws SQLException {
+    SQLException failure = null;
+    for (Binding binding : apart) {
+      try {
+        if (loans.remove(binding)) {
+          binding.release(false);
+        }
+      } catch (SQLException e) {
+        failure = e;
+      }
+    }
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
   private @Nullable Binding findLoan(Database database) {
-    return loans.stream().filter(loan -> loan.database.equals(database)).findFirst().orElse(null);
+    return loans.stream()
+        .filter(loan -> loan.database.equals(database) && !loan.isApart())
+        .findFirst()
+        .orElse(null);
   }
 
   private void noteReadOutside(Database database) {
@@ -193,7 +235,9 @@ final class Bindings {
       home.apply(wanted);
     }
     for (Binding loan : loans) {
-      loan.apply(wanted);
+      if (!loan.isApart()) {
+        loan.apply(wanted);
+      }
     }
     mode = wanted;
   }

@@ -1,6 +1,7 @@
 package io.dbrouter.internal.jdbc;
 
 import io.dbrouter.RoutingException;
+import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.jdbc.ForwardingConnection.StatementFactory;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -9,6 +10,7 @@ import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLWarning;
 import java.sql.Savepoint;
 import java.sql.Statement;
+import java.util.List;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +33,18 @@ public final class LogicalConnection extends ForwardingConnection {
   /** The right to run one statement on one database. */
   public Lease lease(Database database, boolean writes) throws SQLException {
     checkOpen();
-    return new Lease(this, bindings, bindings.bind(database, writes));
+    try {
+      return new Lease(this, bindings, bindings.bind(database, writes));
+    } catch (Refusal e) {
+      throw source.traffic().failed(e);
+    }
+  }
+
+  /** The right to run one call on several databases, which come in their fixed order. */
+  public SpanLease span(List<Database> databases, boolean writes, boolean atomic)
+      throws SQLException {
+    checkOpen();
+    return SpanLease.open(bindings, databases, writes, atomic);
   }
 
   void aim(@Nullable Binding binding) {
@@ -108,7 +121,11 @@ public final class LogicalConnection extends ForwardingConnection {
   @Override
   public void commit() throws SQLException {
     checkOpen();
-    bindings.commit();
+    try {
+      bindings.commit();
+    } catch (Refusal e) {
+      throw source.traffic().failed(e);
+    }
   }
 
   @Override
@@ -184,7 +201,11 @@ public final class LogicalConnection extends ForwardingConnection {
         DatabaseMetaData.class,
         (method, args) ->
             switch (method.getName()) {
-              case "supportsSavepoints", "supportsBatchUpdates", "supportsTransactions" -> true;
+              case "supportsSavepoints",
+                  "supportsBatchUpdates",
+                  "supportsMultipleResultSets",
+                  "supportsTransactions" ->
+                  true;
               case "getConnection" -> this;
               case "getDatabaseProductName" ->
                   product.isKnown()

@@ -3,6 +3,7 @@ package io.dbrouter.internal.jdbc;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.scope.Routes;
 import io.dbrouter.internal.sql.Analyzer;
+import io.dbrouter.internal.traffic.Traffic;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -15,11 +16,17 @@ public final class RoutingDataSource implements DataSource {
   private final Databases databases;
   private final Routes routes;
   private final Analyzer analyzer;
+  private final Traffic traffic;
 
-  public RoutingDataSource(Databases databases, Routes routes, Analyzer analyzer) {
+  public RoutingDataSource(Databases databases, Routes routes, Analyzer analyzer, Traffic traffic) {
+    this.traffic = traffic;
     this.databases = databases;
     this.routes = routes;
     this.analyzer = analyzer;
+  }
+
+  Traffic traffic() {
+    return traffic;
   }
 
   Route route() {

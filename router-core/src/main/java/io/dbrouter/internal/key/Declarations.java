@@ -7,8 +7,10 @@ import java.lang.reflect.Parameter;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Proxy;
 import java.lang.reflect.Type;
+import java.lang.reflect.WildcardType;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -72,8 +74,9 @@ record Declarations(Class<?> type, Method method, List<Method> all) {
   /** The parameters, with type variables resolved as far as the type does. */
   List<Argument> arguments() {
     List<Class<?>> types = parameterTypes(all.get(0), type);
+    Type[] generic = resolve(all.get(0), type);
     return IntStream.range(0, types.size())
-        .mapToObj(i -> new Argument(i, types.get(i), names(i)))
+        .mapToObj(i -> new Argument(i, types.get(i), element(types.get(i), generic[i]), names(i)))
         .filter(argument -> !argument.isMyBatisControl())
         .toList();
   }
@@ -90,10 +93,24 @@ record Declarations(Class<?> type, Method method, List<Method> all) {
         .toList();
   }
 
+  private static @Nullable Class<?> element(Class<?> raw, Type generic) {
+    if (!Collection.class.isAssignableFrom(raw)) {
+      return raw == byte[].class ? null : raw.getComponentType();
+    }
+    Type element =
+        generic instanceof ParameterizedType of ? of.getActualTypeArguments()[0] : Object.class;
+    return raw(
+        element instanceof WildcardType any ? any.getUpperBounds()[0] : element, Object.class);
+  }
+
+  private static Type[] resolve(Method method, Class<?> type) {
+    return TypeParameterResolver.resolveParamTypes(
+        method,
+        method.getDeclaringClass().isAssignableFrom(type) ? type : method.getDeclaringClass());
+  }
+
   private static List<Class<?>> parameterTypes(Method method, Class<?> type) {
-    Class<?> owner =
-        method.getDeclaringClass().isAssignableFrom(type) ? type : method.getDeclaringClass();
-    Type[] resolved = TypeParameterResolver.resolveParamTypes(method, owner);
+    Type[] resolved = resolve(method, type);
     return IntStream.range(0, resolved.length)
         .<Class<?>>mapToObj(i -> raw(resolved[i], method.getParameterTypes()[i]))
         .toList();
@@ -111,8 +128,10 @@ record Declarations(Class<?> type, Method method, List<Method> all) {
     return ancestry(type).get(0).getSimpleName() + "." + method.getName();
   }
 
-  /** A parameter, with its {@code @Param} name first. */
-  record Argument(int index, Class<?> type, List<String> names) {
+  /**
+   * A parameter, with its {@code @Param} name first. Only a collection or an array has an element.
+   */
+  record Argument(int index, Class<?> type, @Nullable Class<?> element, List<String> names) {
     private boolean isMyBatisControl() {
       return RowBounds.class.isAssignableFrom(type) || ResultHandler.class.isAssignableFrom(type);
     }

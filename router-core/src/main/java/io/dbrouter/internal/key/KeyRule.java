@@ -1,5 +1,7 @@
 package io.dbrouter.internal.key;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.key.Declarations.Argument;
@@ -21,6 +23,7 @@ public final class KeyRule {
   private final List<String> path;
   private final boolean onMethod;
   private final Candidate[] candidates;
+  private final @Nullable KeyList list;
   private final String what;
 
   /** A place where the key may be. */
@@ -32,7 +35,30 @@ public final class KeyRule {
     this.path = List.of(key.split("\\.", -1));
     this.onMethod = onMethod;
     this.what = "The key " + (key.isEmpty() ? "" : "'" + key + "' ") + "of " + declarations;
-    this.candidates = findCandidates().toArray(Candidate[]::new);
+    this.list = findList();
+    this.candidates = list == null ? findCandidates().toArray(Candidate[]::new) : new Candidate[0];
+  }
+
+  /** A collection holds the keys only if no single argument is a better place for one. */
+  private @Nullable KeyList findList() {
+    List<KeyList> lists = KeyList.among(arguments, path, isLoneArgument());
+    if (lists.isEmpty()) {
+      return null;
+    }
+    KeyList first = lists.get(0);
+    boolean named = first.argument().names().contains(path.get(0));
+    if (!named
+        && arguments.stream()
+            .flatMap(each -> candidate(each, path, false))
+            .anyMatch(single -> single.path().isCertain() || !first.path().isCertain())) {
+      return null;
+    }
+    Candidate place = new Candidate(first.argument(), first.path(), named);
+    if (lists.size() > 1) {
+      throw ambiguous(place, new Candidate(lists.get(1).argument(), lists.get(1).path(), named));
+    }
+    checkType(place);
+    return first;
   }
 
   private List<Candidate> findCandidates() {
@@ -84,6 +110,20 @@ public final class KeyRule {
     return declarations.method();
   }
 
+  /** Whether the keys are in the elements of an argument. */
+  public boolean hasManyKeys() {
+    return list != null;
+  }
+
+  /** Those keys as text, or null if only the type is annotated and this call has none. */
+  public @Nullable List<String> keysOf(@Nullable Object[] args) {
+    List<String> keys = requireNonNull(list).keys(args, what);
+    if (keys == null && onMethod) {
+      throw new Refusal(Refusal.Reason.BAD_KEY, notFound(args) + " " + remedy());
+    }
+    return keys;
+  }
+
   /** The call's key as text, or null if only the type is annotated and this call has no key. */
   public @Nullable String keyOf(@Nullable Object[] args) {
     Candidate source = null;
@@ -104,7 +144,14 @@ public final class KeyRule {
         key = value;
       }
     }
-    if (source == null && onMethod) {
+    if (list != null && onMethod) {
+      throw new Refusal(
+          Refusal.Reason.BAD_KEY,
+          what
+              + " is in the elements of "
+              + list.argument().name()
+              + ", and only a mapper's statement can be split by shard. Move @DBRouter to the mapper method, or route each key with ShardRouter.");
+    } else if (source == null && onMethod) {
       throw new Refusal(Refusal.Reason.BAD_KEY, notFound(args) + " " + remedy());
     }
     return source == null ? null : Keys.text(key, what);

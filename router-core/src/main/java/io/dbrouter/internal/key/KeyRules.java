@@ -1,9 +1,11 @@
 package io.dbrouter.internal.key;
 
+import io.dbrouter.AllShards;
 import io.dbrouter.DBRouter;
 import io.dbrouter.internal.error.Misconfiguration;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +25,7 @@ public final class KeyRules {
     this.defaultKey = defaultKey;
   }
 
-  /** Whether the annotation stands anywhere on the type, its methods or their ancestors. */
+  /** Whether either annotation stands anywhere on the type, its methods or their ancestors. */
   public static boolean isRouted(Class<?> type) {
     List<Class<?>> ancestry = Declarations.ancestry(type);
     return Declarations.nearest(DBRouter.class, ancestry) != null
@@ -34,13 +36,36 @@ public final class KeyRules {
     return types.stream()
         .filter(type -> !type.getName().startsWith("java."))
         .flatMap(type -> Stream.of(type.getDeclaredMethods()))
-        .filter(method -> Declarations.nearest(DBRouter.class, List.of(method)) != null);
+        .filter(
+            method ->
+                Declarations.nearest(DBRouter.class, List.of(method)) != null
+                    || hasAllShards(List.of(method)));
+  }
+
+  private static boolean hasAllShards(List<Method> declarations) {
+    return Declarations.nearest(AllShards.class, declarations) != null;
+  }
+
+  public static boolean isAllShards(Class<?> type, Method method) {
+    return hasAllShards(Declarations.of(type, method).all());
   }
 
   /** Resolves every routed method of the type now, so that a bad path fails at start-up. */
   public void check(Class<?> type) {
     List<Method> annotated = annotatedMethods(Declarations.ancestry(type)).toList();
     for (Method method : annotated) {
+      if (hasAllShards(List.of(method))
+          && (!Modifier.isAbstract(method.getModifiers())
+              || !(type.isInterface() || Proxy.isProxyClass(type))
+              || Declarations.nearest(DBRouter.class, List.of(method)) != null)) {
+        throw new Misconfiguration(
+            "@AllShards on "
+                + method.getDeclaringClass().getSimpleName()
+                + "."
+                + method.getName()
+                + " would be ignored.",
+            "Put it on a mapper method that has a statement and no @DBRouter. Elsewhere, use ShardRouter.forEachShard.");
+      }
       if ((method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) != 0) {
         throw new Misconfiguration(
             "@DBRouter on "
@@ -74,7 +99,7 @@ public final class KeyRules {
     Declarations declarations = Declarations.of(type, method);
     DBRouter onMethod = Declarations.nearest(DBRouter.class, declarations.all());
     DBRouter onType = Declarations.nearest(DBRouter.class, Declarations.ancestry(type));
-    if (onMethod == null && onType == null) {
+    if ((onMethod == null && onType == null) || hasAllShards(declarations.all())) {
       return null;
     }
     String key =

@@ -1,5 +1,6 @@
 package io.dbrouter.internal.plugin;
 
+import io.dbrouter.internal.guard.KeyGuard;
 import io.dbrouter.internal.jdbc.Proxies;
 import io.dbrouter.internal.sql.Analysis;
 import io.dbrouter.internal.sql.KeyUse;
@@ -12,7 +13,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Sees the parameters as the driver gets them, after type handlers and other plugins. */
-final class BoundValues implements Proxies.Handler {
+final class BoundValues implements Proxies.Handler, KeyGuard.Values {
   /** What a parameter holds until it is set. */
   static final Object UNKNOWN = new Object();
 
@@ -47,7 +48,8 @@ final class BoundValues implements Proxies.Handler {
     return result;
   }
 
-  @Nullable Object of(KeyUse use) {
+  @Override
+  public @Nullable Object of(KeyUse use) {
     return use.parameter() < 0 ? use.literal() : values[use.parameter()];
   }
 }

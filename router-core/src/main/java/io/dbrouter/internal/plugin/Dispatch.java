@@ -3,6 +3,7 @@ package io.dbrouter.internal.plugin;
 import static java.util.stream.Collectors.joining;
 
 import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.guard.KeyGuard;
 import io.dbrouter.internal.jdbc.Database;
 import io.dbrouter.internal.jdbc.Databases;
 import io.dbrouter.internal.key.KeyRules;
@@ -10,8 +11,10 @@ import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.scope.Routes;
+import io.dbrouter.internal.span.Spanner;
 import io.dbrouter.internal.sql.Analysis;
 import io.dbrouter.internal.sql.Analyzer;
+import io.dbrouter.internal.traffic.Traffic;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,6 +27,8 @@ public final class Dispatch {
   final Routes routes;
   final Databases databases;
   final KeyGuard guard;
+  final Traffic traffic;
+  final Spanner spanner;
 
   /** While a statement with a selectKey runs: its database. */
   final ThreadLocal<@Nullable Database> keyParent;
@@ -38,7 +43,10 @@ public final class Dispatch {
       KeyRules keyRules,
       Analyzer analyzer,
       Databases databases,
-      KeyGuard guard) {
+      KeyGuard guard,
+      Traffic traffic) {
+    this.traffic = traffic;
+    this.spanner = new Spanner(map, databases, analyzer, guard, traffic);
     this.map = map;
     this.routes = routes;
     this.keyRules = keyRules;

@@ -1,18 +1,20 @@
 package io.dbrouter.internal.plugin;
 
-import io.dbrouter.internal.jdbc.Lease;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.scope.Routes;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Iterator;
 import org.apache.ibatis.cursor.Cursor;
 import org.apache.ibatis.exceptions.PersistenceException;
 
 /** Brings a cursor's route back for each row, whose nested selects run long after the call. */
-record RoutedCursor<E>(
-    Cursor<E> cursor, Routes routes, Route route, Lease lease, Statement statement)
+record RoutedCursor<E>(Cursor<E> cursor, Routes routes, Route route, Release release)
     implements Cursor<E> {
+  /** Lets the connections go. */
+  interface Release {
+    void run() throws SQLException;
+  }
+
   @Override
   public Iterator<E> iterator() {
     Iterator<E> rows = cursor.iterator();
@@ -46,7 +48,7 @@ record RoutedCursor<E>(
 
   private void finish() {
     try {
-      lease.finish(statement);
+      release.run();
     } catch (SQLException e) {
       throw new PersistenceException("The cursor could not be closed.", e);
     }

@@ -1,5 +1,8 @@
 package io.dbrouter.internal.plugin;
 
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.jdbc.Database;
 import io.dbrouter.internal.jdbc.LogicalConnection;
 import io.dbrouter.internal.scope.Route;
@@ -60,9 +63,23 @@ final class RoutedExecutor implements Executor {
   }
 
   private Route route(MappedStatement statement, @Nullable Object parameter) {
-    return nested
-        ? dispatch.routes.current()
-        : dispatch.methods(statement).route(parameter, dispatch.routes);
+    MapperMethods methods = dispatch.methods(statement);
+    try {
+      Route route =
+          nested && !methods.allShards()
+              ? dispatch.routes.enclosing()
+              : methods.route(parameter, dispatch.routes);
+      if (route.spans()) {
+        SpanningHandler.checkKind(statement);
+      }
+      return route;
+    } catch (Refusal e) {
+      throw dispatch.traffic.failed(e);
+    }
+  }
+
+  private <E> List<E> noRows(MappedStatement statement, BoundSql boundSql) throws SQLException {
+    return NoRows.list(statement, boundSql.getSql(), dispatch.databases.fallback().dialect());
   }
 
   @Override
@@ -87,7 +104,11 @@ final class RoutedExecutor implements Executor {
       BoundSql boundSql = statement.getBoundSql(parameter);
       CacheKey key = delegate.createCacheKey(statement, parameter, bounds, boundSql);
       key.update(route.id());
-      return delegate.query(statement, parameter, bounds, handler, key, boundSql);
+      return route.isEmpty()
+          ? noRows(statement, boundSql)
+          : delegate.query(statement, parameter, bounds, handler, key, boundSql);
+    } catch (RuntimeException e) {
+      throw dispatch.traffic.failed(e);
     }
   }
 
@@ -107,7 +128,11 @@ final class RoutedExecutor implements Executor {
       key.update(route.id());
     }
     try (var unused = dispatch.routes.enter(route)) {
-      return delegate.query(statement, parameter, bounds, handler, key, boundSql);
+      return route.isEmpty()
+          ? noRows(statement, requireNonNull(boundSql))
+          : delegate.query(statement, parameter, bounds, handler, key, boundSql);
+    } catch (RuntimeException e) {
+      throw dispatch.traffic.failed(e);
     }
   }
 
@@ -116,7 +141,11 @@ final class RoutedExecutor implements Executor {
       throws SQLException {
     Route route = route(statement, parameter);
     try (var unused = dispatch.routes.enter(route)) {
-      return delegate.queryCursor(statement, parameter, bounds);
+      return route.isEmpty()
+          ? NoRows.cursor(noRows(statement, statement.getBoundSql(parameter)))
+          : delegate.queryCursor(statement, parameter, bounds);
+    } catch (RuntimeException e) {
+      throw dispatch.traffic.failed(e);
     }
   }
 
@@ -124,9 +153,14 @@ final class RoutedExecutor implements Executor {
   public int update(MappedStatement statement, Object parameter) throws SQLException {
     Route route = route(statement, parameter);
     try (var unused = dispatch.routes.enter(route)) {
+      if (route.isEmpty()) {
+        return 0;
+      }
       return statement.getKeyGenerator() instanceof SelectKeyGenerator generator
           ? updateWithSelectKey(statement, parameter, route, generator)
           : delegate.update(statement, parameter);
+    } catch (RuntimeException e) {
+      throw dispatch.traffic.failed(e);
     }
   }
 

@@ -8,7 +8,7 @@ import io.dbrouter.internal.jdbc.Lease;
 import io.dbrouter.internal.jdbc.LogicalConnection;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Analysis;
-import io.dbrouter.internal.sql.Template;
+import io.dbrouter.internal.traffic.Traffic;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -24,12 +24,9 @@ import org.apache.ibatis.mapping.SqlCommandType;
 import org.apache.ibatis.mapping.StatementType;
 import org.apache.ibatis.session.ResultHandler;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Runs one statement on its database, with physical table names, after the key guard. */
 final class RoutedHandler implements StatementHandler {
-  private static final Logger log = LoggerFactory.getLogger("io.dbrouter.sql");
 
   /** Keeps a user's text from being taken for a tag. */
   private static final String TAG =
@@ -43,15 +40,14 @@ final class RoutedHandler implements StatementHandler {
   private final Route route;
   private @Nullable String tag;
   private @Nullable Analysis analysis;
+  private String physicalSql = "";
   private @Nullable Lease lease;
 
-  RoutedHandler(StatementHandler delegate, Dispatch dispatch) {
+  RoutedHandler(StatementHandler delegate, Dispatch dispatch, Route route) {
     this.delegate = delegate;
     this.dispatch = dispatch;
     this.mapped = Internals.statement(delegate);
-    Route tagged =
-        RouteTag.of(delegate.getBoundSql()); // as for PageHelper's count on another thread
-    this.route = tagged == null ? dispatch.routes.current() : tagged;
+    this.route = route;
   }
 
   /** The batch and reuse executors compare this text, so it must differ between shards. */
@@ -81,9 +77,11 @@ final class RoutedHandler implements StatementHandler {
             || isSelectKey
             || mapped.getSqlCommandType() != SqlCommandType.SELECT
             || mapped.isDirtySelect();
-    if (log.isDebugEnabled()) {
-      log.debug("{}: {}", database.name(), physicalSql().replaceAll("[\\s\\p{Cntrl}]+", " "));
-    }
+    physicalSql =
+        route.isSet()
+            ? analysis.template().with(dispatch.suffix(route))
+            : analysis.template().logical();
+    Traffic.log(database.name(), physicalSql);
     lease = connection.unwrap(LogicalConnection.class).lease(database, writes);
     return lease;
   }
@@ -105,15 +103,10 @@ final class RoutedHandler implements StatementHandler {
             + ". Call it outside the route.");
   }
 
-  private String physicalSql() {
-    Template template = requireNonNull(analysis).template();
-    return route.isSet() ? template.with(dispatch.suffix(route)) : template.logical();
-  }
-
   @Override
   public Statement prepare(Connection connection, Integer transactionTimeout) throws SQLException {
     Lease granted = lease(connection);
-    Internals.setSql(delegate.getBoundSql(), physicalSql());
+    Internals.setSql(delegate.getBoundSql(), physicalSql);
     try {
       return granted.prepare(() -> delegate.prepare(connection, transactionTimeout));
     } catch (SQLException e) {
@@ -142,7 +135,8 @@ final class RoutedHandler implements StatementHandler {
       BoundValues values = new BoundValues(statement, analyzed);
       delegate.parameterize(values.recorder());
       if (route.isSet()) {
-        dispatch.guard.check(mapped.getId(), analyzed, route, values, granted);
+        dispatch.guard.check(
+            mapped.getId(), analyzed, route, values, granted.database(), granted.physical());
       }
       passed = true;
     } catch (SQLException e) {
@@ -164,13 +158,19 @@ final class RoutedHandler implements StatementHandler {
     // An unprepared statement reads its text only now.
     boolean unprepared = mapped.getStatementType() == StatementType.STATEMENT;
     if (unprepared) {
-      Internals.setSql(delegate.getBoundSql(), physicalSql());
+      Internals.setSql(delegate.getBoundSql(), physicalSql);
     }
+    Database database = requireNonNull(lease).database();
+    long start = dispatch.traffic.now();
     try {
       return execution.run();
     } catch (SQLException e) {
-      throw requireNonNull(lease).database().named(e);
+      throw database.named(e);
     } finally {
+      dispatch.traffic.ran(
+          database.index(),
+          requireNonNull(analysis).template().takesSuffix() ? route.table() : Route.UNSET,
+          start);
       if (unprepared) {
         restoreSql();
       }
@@ -199,7 +199,8 @@ final class RoutedHandler implements StatementHandler {
   @Override
   public <E> Cursor<E> queryCursor(Statement statement) throws SQLException {
     Cursor<E> cursor = execute(() -> delegate.queryCursor(statement));
-    return new RoutedCursor<>(cursor, dispatch.routes, route, requireNonNull(lease), statement);
+    return new RoutedCursor<>(
+        cursor, dispatch.routes, route, () -> requireNonNull(lease).finish(statement));
   }
 
   @Override

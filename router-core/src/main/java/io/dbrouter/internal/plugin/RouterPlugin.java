@@ -1,6 +1,7 @@
 package io.dbrouter.internal.plugin;
 
 import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.scope.Route;
 import org.apache.ibatis.executor.BaseExecutor;
 import org.apache.ibatis.executor.Executor;
 import org.apache.ibatis.executor.statement.RoutingStatementHandler;
@@ -34,11 +35,7 @@ public final class RouterPlugin implements Interceptor {
   @Override
   public Object plugin(Object target) {
     if (target instanceof RoutingStatementHandler handler) {
-      StatementHandler base = Internals.base(handler);
-      // MyBatis-Plus shares its count statements, and so their plugins, among a JVM's
-      // configurations.
-      return new RoutedHandler(
-          base, Internals.executor(base) instanceof RoutedExecutor own ? own.dispatch() : dispatch);
+      return handler(Internals.base(handler));
     } else if (target instanceof Executor executor
         && Internals.base(executor) instanceof BaseExecutor base) {
       return RoutedExecutor.wrap(executor, base, dispatch);
@@ -48,6 +45,19 @@ public final class RouterPlugin implements Interceptor {
           "Register plugins with Configuration.addInterceptor or as beans.");
     }
     return target;
+  }
+
+  private StatementHandler handler(StatementHandler base) {
+    // MyBatis-Plus shares its count statements, and so their plugins, among a JVM's configurations.
+    Dispatch own =
+        Internals.executor(base) instanceof RoutedExecutor executor
+            ? executor.dispatch()
+            : dispatch;
+    Route tagged = RouteTag.of(base.getBoundSql()); // as for PageHelper's count on another thread
+    Route route = tagged == null ? own.routes.current() : tagged;
+    return route.spans()
+        ? new SpanningHandler(base, own, route)
+        : new RoutedHandler(base, own, route);
   }
 
   @Override

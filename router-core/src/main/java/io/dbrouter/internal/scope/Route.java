@@ -2,6 +2,7 @@ package io.dbrouter.internal.scope;
 
 import io.dbrouter.internal.placement.Layout;
 import java.lang.reflect.Method;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,10 +12,36 @@ import org.jspecify.annotations.Nullable;
  * @param table counted from 0, or {@link #UNSET} on a route to a whole database
  * @param key the key that chose the shard, or null if the shard was named outright
  * @param origin the annotated method that set the route, if one did
+ * @param keys on a route that spans shards, the keys that choose them; null for all
  */
-public record Route(int database, int table, @Nullable String key, @Nullable Method origin) {
+public record Route(
+    int database,
+    int table,
+    @Nullable String key,
+    @Nullable Method origin,
+    @Nullable List<String> keys) {
   public static final int UNSET = -1;
   public static final Route NONE = new Route(UNSET, UNSET, null, null);
+
+  private static final int SEVERAL = -2;
+
+  public Route(int database, int table, @Nullable String key, @Nullable Method origin) {
+    this(database, table, key, origin, null);
+  }
+
+  /** The route of one statement on several shards. To anything else it is no route. */
+  public static Route spanning(@Nullable List<String> keys) {
+    return new Route(UNSET, SEVERAL, null, null, keys);
+  }
+
+  public boolean spans() {
+    return table == SEVERAL;
+  }
+
+  /** Whether it spans the shards of no key at all. */
+  public boolean isEmpty() {
+    return keys != null && keys.isEmpty();
+  }
 
   public static Route explicit(int database, int table) {
     return new Route(database, table, null, null);

@@ -23,6 +23,14 @@ public final class Routes {
     return frame == null ? Route.NONE : frame.route;
   }
 
+  /**
+   * The route that another statement may take over. One that spans shards is its statement's alone.
+   */
+  public Route enclosing() {
+    Route route = current();
+    return route.spans() ? Route.NONE : route;
+  }
+
   public Route toKey(String key, @Nullable Method origin) {
     int slot = placement.slot(key);
     return new Route(

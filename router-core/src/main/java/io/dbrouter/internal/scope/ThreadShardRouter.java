@@ -6,6 +6,7 @@ import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.placement.Keys;
 import io.dbrouter.internal.placement.Layout;
 import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.traffic.Traffic;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -15,8 +16,10 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadShardRouter implements ShardRouter {
   private final ShardMap map;
   private final Routes routes;
+  private final Traffic traffic;
 
-  public ThreadShardRouter(ShardMap map, Routes routes) {
+  public ThreadShardRouter(ShardMap map, Routes routes, Traffic traffic) {
+    this.traffic = traffic;
     this.map = map;
     this.routes = routes;
   }
@@ -76,7 +79,7 @@ public final class ThreadShardRouter implements ShardRouter {
   @Override
   public Optional<Shard> current() {
     Route route = routes.current();
-    return route.table() == Route.UNSET
+    return route.table() < 0
         ? Optional.empty()
         : Optional.of(map.names().shard(route.database(), route.table()));
   }
@@ -103,6 +106,14 @@ public final class ThreadShardRouter implements ShardRouter {
   }
 
   private Route routeTo(@Nullable Object keyOrShard) {
+    try {
+      return resolve(keyOrShard);
+    } catch (Refusal e) {
+      throw traffic.failed(e);
+    }
+  }
+
+  private Route resolve(@Nullable Object keyOrShard) {
     if (!(keyOrShard instanceof Shard shard)) {
       return routes.toKey(Keys.text(keyOrShard, "The key"), null);
     }

@@ -122,7 +122,7 @@ final class KeyFinder {
     }
   }
 
-  private int keyPosition(Table table, List<Span> columns) {
+  int keyPosition(Table table, List<Span> columns) {
     for (int i = 0; i < columns.size(); i++) {
       int last = columns.get(i).to() - 1;
       if (tokens.isName(last) && tokens.name(last).equalsIgnoreCase(table.column())) {
@@ -273,29 +273,32 @@ final class KeyFinder {
     return tokens.is(span.from(), "(") && tokens.next(span.from()) == span.to();
   }
 
-  /** Notes the value unless it is computed. */
   private void value(Table table, Role role, int position, Span written) {
+    KeyUse use = use(table, role, position, written);
+    if (use != null) {
+      uses.add(use);
+    }
+  }
+
+  /** Null if the value is computed. */
+  @Nullable KeyUse use(Table table, Role role, int position, Span written) {
     Span value = bare(written);
     int last = value.to() - 1;
     boolean alone = value.length() == 1;
     boolean signed =
         value.length() == 2 && (tokens.is(value.from(), "-") || tokens.is(value.from(), "+"));
     if (alone && tokens.kind(last) == Kind.PARAMETER) {
-      uses.add(new KeyUse(table, role, position, tokens.parameter(last), null));
+      return new KeyUse(table, role, position, tokens.parameter(last), null);
     } else if (alone && (tokens.is(last, "NULL") || tokens.is(last, "DEFAULT"))) {
-      uses.add(
-          new KeyUse(table, tokens.is(last, "NULL") ? role : Role.OMITTED, position, -1, null));
+      return new KeyUse(table, tokens.is(last, "NULL") ? role : Role.OMITTED, position, -1, null);
     } else if ((alone || signed) && tokens.kind(last) == Kind.NUMBER && isShort(last)) {
       BigDecimal number = new BigDecimal(tokens.text(last, last + 1));
-      uses.add(
-          new KeyUse(
-              table, role, position, -1, tokens.is(value.from(), "-") ? number.negate() : number));
-    } else if (alone || (value.length() == 2 && tokens.is(value.from(), "N"))) {
-      String text = plainText(last);
-      if (text != null) {
-        uses.add(new KeyUse(table, role, position, -1, text));
-      }
+      return new KeyUse(
+          table, role, position, -1, tokens.is(value.from(), "-") ? number.negate() : number);
     }
+    String text =
+        (alone || (value.length() == 2 && tokens.is(value.from(), "N"))) ? plainText(last) : null;
+    return text == null ? null : new KeyUse(table, role, position, -1, text);
   }
 
   private boolean isShort(int number) {

@@ -75,6 +75,10 @@ final class Tokens {
     codeComments.putIfAbsent(size, offset);
   }
 
+  boolean hasCodeComment() {
+    return !codeComments.isEmpty();
+  }
+
   int size() {
     return size;
   }

@@ -45,7 +45,7 @@ public final class MyBatisInstaller implements BeanPostProcessor {
     if (!routed) {
       throw new Misconfiguration(
           mapper.getName()
-              + " carries @DBRouter, but its SqlSessionFactory does not use the router's data source.",
+              + " carries @DBRouter or @AllShards, but its SqlSessionFactory does not use the router's data source.",
           "Build the factory on that data source, the bean named dataSource. A bean of yours with that name replaces it.");
     }
     router.getObject().engine().keyRules().check(mapper);

@@ -2,6 +2,7 @@ package io.dbrouter.spring.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.internal.engine.Engine;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.key.KeyRule;
 import io.dbrouter.internal.key.KeyRules;
@@ -22,15 +23,15 @@ import org.springframework.util.function.SingletonSupplier;
 @SuppressWarnings("serial") // Spring's base class is Serializable; advisors are never serialized
 public final class RouteAdvisor extends StaticMethodMatcherPointcutAdvisor {
   private final KeyRules rules;
-  private final SingletonSupplier<Routes> routes;
+  private final SingletonSupplier<Engine> engine;
 
   public RouteAdvisor(KeyRules rules, ObjectProvider<RunningRouter> router) {
     this.rules = rules;
-    this.routes = SingletonSupplier.of(() -> router.getObject().engine().routes());
+    this.engine = SingletonSupplier.of(() -> router.getObject().engine());
     // Outside the transaction advice, so that the route lasts through the commit.
     setOrder(Ordered.HIGHEST_PRECEDENCE + 100);
     setClassFilter(this::isRouted);
-    setAdvice((MethodInterceptor) this::route);
+    setAdvice((MethodInterceptor) call -> route(call));
   }
 
   private boolean isRouted(Class<?> proxied) {
@@ -48,22 +49,34 @@ public final class RouteAdvisor extends StaticMethodMatcherPointcutAdvisor {
   }
 
   private @Nullable Object route(MethodInvocation call) throws Throwable {
-    Class<?> type = ClassUtils.getUserClass(requireNonNull(call.getThis()));
-    KeyRule rule = rules.find(type, call.getMethod());
-    if (rule == null) {
+    Object target = requireNonNull(call.getThis());
+    KeyRule rule = rules.find(ClassUtils.getUserClass(target), call.getMethod());
+    // The plugin splits a statement with many keys.
+    if (rule == null || (rule.hasManyKeys() && isMapper(target) && !call.getMethod().isDefault())) {
       return call.proceed();
     }
-    Routes routes = this.routes.obtain();
+    Routes routes = engine.obtain().routes();
+    try (var unused = routes.enter(route(call, rule, routes))) {
+      return call.proceed();
+    } catch (RuntimeException e) {
+      throw engine.obtain().traffic().failed(Refusal.unwrap(e));
+    }
+  }
+
+  private static Route route(MethodInvocation call, KeyRule rule, Routes routes) {
     String key = rule.keyOf(call.getArguments());
     Route route = key == null ? routes.current() : routes.toKey(key, rule.method());
     // A mapper's default method may go on to call neighbours that have the key.
-    if (!route.isSet() && !(call.getMethod().isDefault() && Proxy.isProxyClass(type))) {
+    if (!route.isSet()
+        && !(call.getMethod().isDefault() && isMapper(requireNonNull(call.getThis())))) {
       throw rule.noRoute(call.getArguments());
     }
-    try (var unused = routes.enter(route)) {
-      return call.proceed();
-    } catch (RuntimeException e) {
-      throw Refusal.unwrap(e);
-    }
+    return route;
+  }
+
+  /** MyBatis-Plus has a class of its own for these. */
+  private static boolean isMapper(Object target) {
+    return Proxy.isProxyClass(target.getClass())
+        && Proxy.getInvocationHandler(target).getClass().getName().endsWith("MapperProxy");
   }
 }

@@ -1,10 +1,10 @@
-package io.dbrouter.internal.plugin;
+package io.dbrouter.internal.guard;
 
 import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.jdbc.Database;
 import io.dbrouter.internal.jdbc.KeyColumn;
-import io.dbrouter.internal.jdbc.Lease;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.scope.Route;
@@ -13,6 +13,7 @@ import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.KeyUse;
 import io.dbrouter.internal.sql.KeyUse.Role;
 import io.dbrouter.internal.sql.TableUse;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Locale;
 import java.util.Map;
@@ -35,13 +36,24 @@ public final class KeyGuard {
     this.keyCaseChosen = keyCaseChosen;
   }
 
-  void check(String statement, Analysis analysis, Route route, BoundValues values, Lease lease)
+  /** The values of a statement, as its driver gets them. */
+  public interface Values {
+    @Nullable Object of(KeyUse use);
+  }
+
+  public void check(
+      String statement,
+      Analysis analysis,
+      Route route,
+      Values values,
+      Database database,
+      Connection connection)
       throws SQLException {
     for (int i = 0; i < analysis.sharded().size(); i++) {
       TableUse use = analysis.sharded().get(i);
-      checkSchema(statement, use, lease);
+      checkSchema(statement, use, database, connection);
       if (use.table().column() != null && (!analysis.changesSchema() || usesKey(analysis, use))) {
-        KeyColumn column = column(use, route, lease);
+        KeyColumn column = column(use, route, connection);
         if (route.key() != null) {
           checkSpelling(statement, use.table(), column, route.key());
         }
@@ -63,10 +75,12 @@ public final class KeyGuard {
   }
 
   /** In MySQL a prefix names a database, which may be another shard on the same server. */
-  private static void checkSchema(String statement, TableUse use, Lease lease) throws SQLException {
+  private static void checkSchema(
+      String statement, TableUse use, Database database, Connection connection)
+      throws SQLException {
     if (use.schema() != null
-        && lease.database().dialect() == Dialect.MYSQL
-        && !use.schema().equalsIgnoreCase(lease.physical().getCatalog())) {
+        && database.dialect() == Dialect.MYSQL
+        && !use.schema().equalsIgnoreCase(connection.getCatalog())) {
       throw wrongShard(
           statement
               + " names "
@@ -74,17 +88,17 @@ public final class KeyGuard {
               + "."
               + use.table().name()
               + ", which is not the route's database "
-              + lease.database()
+              + database
               + ". Leave the prefix out.");
     }
   }
 
-  private KeyColumn column(TableUse use, Route route, Lease lease) throws SQLException {
+  private KeyColumn column(TableUse use, Route route, Connection connection) throws SQLException {
     Table table = use.table();
     KeyColumn column = columns.get(table.name());
     if (column == null) {
       String physical = use.spelled(map.names().suffixes().get(Math.max(route.table(), 0)));
-      column = KeyColumn.inspect(lease.physical(), physical, table);
+      column = KeyColumn.inspect(connection, physical, table);
       if (columns.putIfAbsent(table.name(), column) == null
           && column.ignoresCase()
           && !keyCaseChosen) {

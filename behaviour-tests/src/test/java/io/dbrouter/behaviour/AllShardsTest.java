@@ -1,0 +1,223 @@
+package io.dbrouter.behaviour;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.dbrouter.AllShards;
+import io.dbrouter.DBRouter;
+import io.dbrouter.testing.Server;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.apache.ibatis.annotations.Many;
+import org.apache.ibatis.annotations.Mapper;
+import org.apache.ibatis.annotations.Result;
+import org.apache.ibatis.annotations.Select;
+import org.apache.ibatis.annotations.Update;
+import org.apache.ibatis.cursor.Cursor;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class AllShardsTest extends ShopTest {
+  @Mapper
+  @DBRouter(key = "userId")
+  interface Everywhere {
+    @AllShards
+    @Select("${sql}")
+    List<String> select(String sql, Object... v);
+
+    @AllShards
+    @Update("${sql}")
+    int update(String sql, Object... v);
+
+    @AllShards
+    @Select("SELECT COUNT(*) FROM invoice")
+    int count();
+
+    @AllShards
+    @Select("${sql}")
+    Cursor<Long> cursor(String sql);
+
+    @AllShards
+    @Select("SELECT id, user_id FROM invoice")
+    @Result(
+        property = "lines",
+        column = "user_id",
+        javaType = List.class,
+        many = @Many(select = "lines"))
+    List<Map<String, Object>> withLines();
+
+    @Select("SELECT id FROM invoice_line")
+    List<Long> lines(long userId);
+  }
+
+  private final Everywhere all = bean(Everywhere.class);
+
+  private void addThree() {
+    invoices.add(2, ANN);
+    invoices.add(3, AMY);
+    invoices.add(1, BOB);
+  }
+
+  @Test
+  void readsAndWritesEveryShardWhateverTheRoute() {
+    addThree();
+    invoices.open(ANN, 5);
+    invoices.open(BOB, 7);
+
+    assertThat(router.call(BOB, all::count)).isEqualTo(3);
+    assertThat(all.select("SELECT SUM(balance) FROM account")).containsExactly("12");
+    assertThat(all.update("UPDATE account SET balance = balance + #{v[0]}", 1)).isEqualTo(2);
+    assertThat(all.update("DELETE FROM invoice WHERE id < 3")).isEqualTo(2);
+
+    assertThat(shop.stored("balance", "account"))
+        .containsExactly("db01.account 6", "db02.account 8");
+    assertThat(storedInvoices()).containsExactly("db01.invoice_003 3");
+  }
+
+  @Test
+  void aTransactionSeesItsOwnWritesAndKeepsItsOneWriter() {
+    invoices.add(1, ANN);
+    transaction.executeWithoutResult(
+        status -> {
+          assertThat(all.count()).isOne();
+          invoices.add(2, BOB);
+          assertThat(all.count()).isEqualTo(2);
+          status.setRollbackOnly();
+        });
+    assertRefused(() -> inTransaction(() -> all.update("DELETE FROM invoice")), "one database");
+
+    assertThat(storedInvoices()).containsExactly("db01.invoice_002 1");
+  }
+
+  @Test
+  void cursorsStreamInOrderAndMayBeLeftEarly() {
+    addThree();
+
+    inTransaction(
+        () -> {
+          assertThat(all.cursor("SELECT id FROM invoice ORDER BY id DESC"))
+              .containsExactly(3L, 2L, 1L);
+          assertThat(all.cursor("SELECT id FROM invoice")).containsExactlyInAnyOrder(1L, 2L, 3L);
+          Cursor<Long> left = all.cursor("SELECT id FROM invoice ORDER BY id");
+          assertThat(left.iterator().next()).isOne();
+          assertThatCode(left::close).doesNotThrowAnyException();
+          assertRefused(
+              () -> all.cursor("SELECT user_id FROM invoice GROUP BY user_id"), "Return a List");
+        });
+  }
+
+  @Test
+  void oneShardsFailureFailsTheCallByName() {
+    addThree();
+    shop.db02.execute("ALTER TABLE invoice_001 RENAME TO hidden");
+    try {
+      assertThatThrownBy(all::count).hasMessageContaining("On the shard db02.invoice_001");
+      assertThatThrownBy(() -> all.update("DELETE FROM invoice"))
+          .hasMessageContaining("On the shard db02.invoice_001");
+    } finally {
+      shop.db02.execute("ALTER TABLE hidden RENAME TO invoice_001");
+    }
+
+    assertThat(storedInvoices()).hasSize(3);
+  }
+
+  @Test
+  void aNestedSelectDoesNotTakeTheCallersShard() {
+    addThree();
+
+    assertRefused(() -> router.run(BOB, all::withLines), "no route");
+  }
+
+  /** Pools of 4 and reserves of 2 would deadlock if calls took their connections in any order. */
+  @Test
+  void manyCallsAtOnceShareSmallPools() {
+    addThree();
+
+    List<CompletableFuture<Integer>> calls =
+        IntStream.range(0, 16)
+            .mapToObj(
+                thread ->
+                    CompletableFuture.supplyAsync(
+                        () ->
+                            IntStream.range(0, 20)
+                                .map(
+                                    i ->
+                                        thread % 2 == 0
+                                            ? all.count()
+                                            : transaction.execute(
+                                                status -> {
+                                                  invoices.ids(i);
+                                                  return all.count();
+                                                }))
+                                .sum(),
+                        task -> new Thread(task).start()))
+            .toList();
+
+    assertThat(calls).allMatch(call -> call.join() == 60);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      SELECT COUNT(DISTINCT total) FROM invoice | aggregate of DISTINCT
+      SELECT DISTINCT total FROM invoice | Use GROUP BY
+      SELECT total FROM invoice GROUP BY total HAVING COUNT(*) > 1 | HAVING
+      SELECT SUM(id) OVER (ORDER BY id) FROM invoice | window function
+      SELECT id FROM invoice WHERE total > (SELECT AVG(total) FROM invoice) | subquery
+      SELECT id FROM (SELECT id FROM invoice) i | subquery
+      SELECT i.id FROM invoice i JOIN invoice_line l ON l.invoice_id = i.id | not on the key
+      SELECT i.id FROM invoice i JOIN invoice_line l ON l.user_id = i.user_id OR l.id = 1 | not on the key
+      SELECT i.id FROM invoice i JOIN invoice_line l ON l.user_id = l.user_id | not on the key
+      SELECT i.id FROM invoice i JOIN invoice_line l ON l.id BETWEEN 0 AND l.user_id = i.user_id | not on the key
+      SELECT i.id FROM invoice i, invoice_line l | kind of join
+      SELECT i.id FROM invoice i RIGHT JOIN account a ON a.user_id = i.user_id | kind of join
+      SELECT i.id FROM account a LEFT JOIN invoice i ON a.user_id = i.user_id | outer join
+      SELECT code FROM currency | default database
+      SELECT SUM(total) + 1 FROM invoice | around an aggregate
+      SELECT note, COUNT(*) FROM invoice GROUP BY id | neither grouped
+      SELECT id FROM invoice ORDER BY RAND() | does not know
+      SELECT -id AS id FROM invoice ORDER BY id + 0 | alias or a column
+      SELECT id FROM invoice UNION SELECT id FROM invoice | This clause
+      SELECT id FROM invoice FOR UPDATE | This clause
+      SELECT id FROM invoice ORDER BY id LIMIT 1 OFFSET 10001 | limit across shards is 10000
+      INSERT INTO outbox VALUES ('a') | is an insert
+      DELETE FROM invoice LIMIT 1 | write with LIMIT
+      UPDATE invoice SET note = 'a', user_id = user_id + 1 | change of the key
+      TRUNCATE TABLE invoice | kind of statement
+      """)
+  void whatCannotBeMergedIsRefused(String statement, String reason) {
+    invoices.add(1, ANN);
+
+    assertRefused(
+        () -> {
+          var unused =
+              statement.startsWith("SELECT") ? all.select(statement) : all.update(statement);
+        },
+        reason);
+
+    assertThat(storedInvoices()).containsExactly("db01.invoice_002 1");
+  }
+
+  @Test
+  void aCollationThatCannotBeReproducedIsRefused() {
+    assumeTrue(server.kind() != Server.Kind.H2);
+    router.run(
+        ANN,
+        () -> sql.update("INSERT INTO invoice (id, user_id, note) VALUES (1, #{v[0]}, 'a')", ANN));
+
+    assertRefused(
+        () ->
+            all.select(
+                "SELECT id FROM invoice ORDER BY note COLLATE "
+                    + server.pick("", "utf8mb4_czech_ci", "\"en-x-icu\"")),
+        "cannot reproduce");
+  }
+}

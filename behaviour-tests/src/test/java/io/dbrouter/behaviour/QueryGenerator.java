@@ -1,0 +1,225 @@
+package io.dbrouter.behaviour;
+
+import static java.util.stream.Collectors.joining;
+
+import io.dbrouter.testing.Server;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Makes seeded data for the tables sale, refund and account, and queries over them. */
+final class QueryGenerator {
+  private static final List<String> TEXTS =
+      List.of(
+          "a", "A", "á", "a ", "a\t", "ab", "B", "b", "", "ß", "ss", "张", "😀", "\uFF5E", "Z", "_");
+  private static final List<String> NUMBERS =
+      List.of(
+          "s.qty",
+          "s.price",
+          "s.rate",
+          "s.big",
+          "s.weight",
+          "s.qty * s.price",
+          "COALESCE(s.qty, 0)");
+  private static final List<String> VALUES =
+      List.of(
+          "s.qty",
+          "s.price",
+          "s.weight",
+          "s.name",
+          "s.code",
+          "s.fixed",
+          "s.sold_on",
+          "s.sold_at",
+          "s.paid",
+          "s.size",
+          "s.raw",
+          "s.stamp",
+          "s.user_id",
+          "LOWER(s.code)",
+          "MOD(s.qty, 3)",
+          "EXTRACT(MONTH FROM s.sold_on)",
+          "CASE WHEN s.qty > 2 THEN 'many' ELSE 'few' END");
+
+  private final Random random;
+  private final Server server;
+
+  QueryGenerator(long seed, Server server) {
+    this.random = new Random(seed);
+    this.server = server;
+  }
+
+  /** {@code ordered} says that the rows have one right order. */
+  record Query(String sql, Object[] values, boolean ordered) {}
+
+  String saleColumns() {
+    return "(id BIGINT PRIMARY KEY, user_id BIGINT, qty INT, price DECIMAL(12, 2), rate DECIMAL(14, 5), big BIGINT, weight DOUBLE PRECISION, fixed CHAR(3), sold_on DATE, paid BOOLEAN, "
+        + server.pick(
+            "name VARCHAR_IGNORECASE(9), code VARCHAR(9), sold_at TIMESTAMP, stamp TIMESTAMP WITH TIME ZONE, raw VARBINARY(2), size ENUM('s', 'm', 'l'))",
+            "name VARCHAR(9), code VARCHAR(9) COLLATE utf8mb4_bin, sold_at DATETIME(6), stamp TIMESTAMP(3) NULL, raw VARBINARY(2), size ENUM('s', 'm', 'l'))",
+            "name VARCHAR(9), code TEXT COLLATE \"C\", sold_at TIMESTAMP, stamp TIMESTAMPTZ, raw BYTEA, size size)");
+  }
+
+  /** A row of sale, as SQL. */
+  String sale(long id, long user) {
+    String hex = "%02x".formatted(random.nextInt(8) * 36);
+    return Stream.of(
+            random.nextInt(9) - 2 + "",
+            BigDecimal.valueOf(random.nextInt(2_000_000) - 9_999, 2).toString(),
+            BigDecimal.valueOf(random.nextInt(), 5).toPlainString(),
+            (random.nextLong() >> 1) + "",
+            random.nextInt(4_000) / 8.0 - 9 + "",
+            "'" + pick("x", "xy", "y") + "'",
+            "'2026-0" + (1 + random.nextInt(4)) + "-1" + random.nextInt(3) + "'",
+            pick("TRUE", "FALSE"),
+            "'" + pick(TEXTS) + "'",
+            "'" + pick(TEXTS) + "'",
+            time(),
+            time(),
+            server.pick("X'%s'", "X'%s'", "'\\x%s'").formatted(hex),
+            pick("'s'", "'m'", "'l'"))
+        .map(value -> random.nextInt(8) == 0 ? "NULL" : value)
+        .collect(joining(", ", "(" + id + ", " + user + ", ", ")"));
+  }
+
+  private String time() {
+    return "'2026-03-0" + (1 + random.nextInt(3)) + " 10:00:00." + random.nextInt(4) + "25'";
+  }
+
+  private String pick(String... choices) {
+    return pick(List.of(choices));
+  }
+
+  private String pick(List<String> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+
+  private List<String> some(List<String> choices, int least, int most) {
+    return Stream.generate(() -> pick(choices))
+        .limit(least + random.nextInt(most - least + 1))
+        .distinct()
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  Query next() {
+    String join =
+        pick(
+            "",
+            "",
+            "",
+            " JOIN refund r ON r.user_id = s.user_id AND r.sale_id = s.id",
+            " LEFT JOIN refund r ON s.id = r.sale_id AND s.user_id = r.user_id",
+            " LEFT JOIN account a ON a.user_id = s.user_id",
+            " JOIN account a USING (user_id)",
+            random.nextInt(4) == 0 ? " JOIN refund r ON r.sale_id = s.qty" : "");
+    String from =
+        " FROM sale s"
+            + join
+            + pick(
+                "",
+                "",
+                " WHERE s.qty > #{v[0]}",
+                " WHERE s.qty BETWEEN 1 AND #{v[0]} AND s.user_id IN (1, 2, 3, 5, 8)",
+                " WHERE s.id < 0",
+                " WHERE s.name LIKE 'a%' OR s.paid");
+    boolean ordered = random.nextInt(5) > 0;
+    String page =
+        !ordered
+            ? ""
+            : pick(
+                "",
+                " LIMIT 7",
+                " LIMIT #{v[1]} OFFSET #{v[2]}",
+                " LIMIT 0",
+                " LIMIT 5 OFFSET 3",
+                server.pick(
+                    " OFFSET 2 ROWS FETCH FIRST #{v[1]} ROWS ONLY",
+                    " LIMIT #{v[2]}, #{v[1]}",
+                    " OFFSET #{v[2]}"));
+    String sql = random.nextBoolean() ? rows(from, ordered) : groups(from, ordered);
+    return new Query(
+        sql + page,
+        new Object[] {random.nextInt(5), random.nextInt(12), random.nextInt(9)},
+        ordered);
+  }
+
+  private String rows(String from, boolean ordered) {
+    List<String> columns = some(VALUES, 1, 3);
+    List<String> order = some(VALUES, 0, 2);
+    String list = aliased(columns);
+    boolean star = random.nextInt(5) == 0;
+    if (random.nextBoolean()) {
+      order.add(0, star ? "c0" : pick("c0", "1"));
+    }
+    order.add("s.id");
+    return "SELECT " + list + (star ? ", s.*" : ", s.id") + from + (ordered ? orderBy(order) : "");
+  }
+
+  private String groups(String from, boolean ordered) {
+    List<String> keys = some(VALUES, 0, 2);
+    List<String> aggregates =
+        Stream.generate(this::aggregate).limit(1 + random.nextInt(3)).toList();
+    List<String> columns = Stream.concat(keys.stream(), aggregates.stream()).toList();
+    List<String> order =
+        some(
+            List.of(
+                "COUNT(*)",
+                "SUM(s.price)",
+                "COALESCE(MAX(s.qty), 3)",
+                "AVG(s.price)",
+                "MIN(s.sold_at)"),
+            0,
+            1);
+    IntStream.range(0, keys.size()).forEach(i -> order.add(pick("c" + i, "" + (i + 1))));
+    return "SELECT "
+        + aliased(columns)
+        + from
+        + (keys.isEmpty()
+            ? ""
+            : " GROUP BY "
+                + (random.nextBoolean()
+                    ? String.join(", ", keys)
+                    : IntStream.range(0, keys.size())
+                        .mapToObj(i -> "c" + i)
+                        .collect(joining(", "))))
+        + (ordered && !order.isEmpty() ? orderBy(order) : "");
+  }
+
+  private String aggregate() {
+    String comparable =
+        pick(VALUES.stream().filter(value -> !value.matches("s.(paid|raw)")).toList());
+    return random.nextInt(30) == 0
+        ? pick("COUNT(DISTINCT s.qty)", "SUM(s.qty) / COUNT(*)", "STDDEV_POP(s.qty)")
+        : pick(
+            "COUNT(*)",
+            "COUNT(" + comparable + ")",
+            "SUM(" + pick(NUMBERS) + ")",
+            "AVG(" + pick(NUMBERS) + ")",
+            "AVG(" + pick(NUMBERS) + ")",
+            "MIN(" + comparable + ")",
+            "MAX(" + comparable + ")",
+            "COALESCE(SUM(" + pick(NUMBERS) + "), 0)");
+  }
+
+  private String aliased(List<String> columns) {
+    return IntStream.range(0, columns.size())
+        .mapToObj(i -> columns.get(i) + pick(" AS c", " c") + i)
+        .collect(joining(", "));
+  }
+
+  private String orderBy(List<String> terms) {
+    return terms.stream()
+        .map(
+            term ->
+                term
+                    + pick("", " ASC", " DESC", " DESC")
+                    + (server.kind() == Server.Kind.MYSQL
+                        ? ""
+                        : pick("", "", " NULLS FIRST", " NULLS LAST")))
+        .collect(joining(", ", " ORDER BY ", ""));
+  }
+}

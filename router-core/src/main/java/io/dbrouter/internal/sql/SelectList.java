@@ -1,0 +1,156 @@
+package io.dbrouter.internal.sql;
+
+import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.sql.Tokens.Kind;
+import io.dbrouter.internal.sql.Tokens.Span;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** A query's own columns, and what the names and positions in its other clauses stand for. */
+final class SelectList {
+  private static final Set<String> NOT_ALIASES = Expressions.words("END NULL TRUE FALSE UNKNOWN");
+  private static final Set<String> MODIFIERS =
+      Expressions.words(
+          "TOP SQL_CALC_FOUND_ROWS HIGH_PRIORITY STRAIGHT_JOIN SQL_NO_CACHE SQL_SMALL_RESULT SQL_BIG_RESULT SQL_BUFFER_RESULT ALL");
+
+  private final Tokens tokens;
+  private final List<Span> expressions = new ArrayList<>();
+  private final Map<String, Span> byName = new HashMap<>();
+  private final Set<String> aliases = new HashSet<>();
+  private boolean hasStar;
+
+  SelectList(Tokens tokens, Span list) {
+    this.tokens = tokens;
+    if (tokens.is(list.from(), "DISTINCT") || tokens.is(list.from(), "DISTINCTROW")) {
+      throw Expressions.refusal(
+          tokens, list.from(), "DISTINCT", "Use GROUP BY on the same columns.");
+    } else if (tokens.isAny(list.from(), MODIFIERS)) {
+      throw Expressions.unknown(tokens, list.from(), "This option of SELECT");
+    }
+    tokens.split(list.from(), list.to(), ",").forEach(this::add);
+  }
+
+  private void add(Span item) {
+    int last = item.to() - 1;
+    if (item.length() == 0) {
+      throw tokens.unclear(item.from(), "a column is expected");
+    }
+    if (tokens.is(last, "*")) {
+      hasStar = true;
+      return;
+    }
+    Span expression = withoutAlias(tokens, item);
+    expressions.add(expression);
+    boolean isColumn = Expressions.isColumn(tokens, expression);
+    if (expression.to() <= last || isColumn) {
+      String name =
+          tokens.kind(last) == Kind.STRING
+              ? Tables.fold(tokens.name(last).replace("'", ""))
+              : tokens.foldedName(last);
+      byName.putIfAbsent(name, expression);
+      if (!isColumn || !tokens.foldedName(expression.to() - 1).equals(name)) {
+        aliases.add(name);
+      }
+    }
+  }
+
+  private static Span withoutAlias(Tokens tokens, Span item) {
+    int last = item.to() - 1;
+    if (item.length() > 2 && tokens.is(last - 1, "AS")) {
+      return new Span(item.from(), last - 1);
+    }
+    boolean followsAValue =
+        item.length() > 1
+            && tokens.kind(last - 1) != Kind.SYMBOL
+            && !tokens.isAny(last - 1, Expressions.OPERATORS)
+            && !tokens.is(last - 2, "INTERVAL");
+    return followsAValue && tokens.isName(last) && !tokens.isAny(last, NOT_ALIASES)
+        ? new Span(item.from(), last)
+        : item;
+  }
+
+  /** Without the stars. */
+  List<Span> expressions() {
+    return expressions;
+  }
+
+  boolean hasStar() {
+    return hasStar;
+  }
+
+  /** The expression behind a term of ORDER BY or GROUP BY. */
+  Span resolve(Span term, boolean groups) {
+    int first = term.from();
+    if (term.length() == 1 && tokens.kind(first) == Kind.NUMBER) {
+      int position =
+          tokens.name(first).matches("\\d{1,4}") ? Integer.parseInt(tokens.name(first)) : 0;
+      if (hasStar || position < 1 || position > expressions.size()) {
+        throw Expressions.refusal(tokens, first, "This position", "Name the column.");
+      }
+      return expressions.get(position - 1);
+    }
+    if (IntStream.range(first, term.to()).noneMatch(tokens::isName)) {
+      throw Expressions.refusal(
+          tokens, first, "A constant or a parameter in ORDER BY or GROUP BY", "Name a column.");
+    }
+    Span named = term.length() == 1 ? byName.get(tokens.foldedName(first)) : null;
+    // Products differ in whether such a name means the alias or the table's column.
+    Span mustBeClear = named == null ? term : groups ? named : new Span(0, 0);
+    for (int i = mustBeClear.from(); i < mustBeClear.to(); i++) {
+      boolean isBareName =
+          tokens.isName(i)
+              && !tokens.is(i - 1, ".")
+              && !tokens.is(i + 1, "(")
+              && !tokens.is(i + 1, ".");
+      if (isBareName
+          && (named == null
+              ? aliases.contains(tokens.foldedName(i)) && !Expressions.isAggregate(tokens, term)
+              : aliases.contains(tokens.foldedName(first))
+                  && tokens.foldedName(i).equals(tokens.foldedName(first)))) {
+        throw Expressions.refusal(
+            tokens,
+            first,
+            "A name that may be an alias or a column",
+            "Use the alias by itself, and give it a name that no column has.");
+      }
+    }
+    return named == null ? term : named;
+  }
+
+  /** Works on the broken SQL that an empty collection leaves, too. */
+  static boolean isLoneCount(Tokens tokens) {
+    List<Span> clauses = tokens.split(1, tokens.size(), "FROM");
+    if (!tokens.is(0, "SELECT") || tokens.split(0, tokens.size(), "GROUP").size() > 1) {
+      return false;
+    }
+    List<Span> items =
+        tokens.split(1, clauses.get(0).to(), ",").stream()
+            .map(item -> withoutAlias(tokens, item))
+            .toList();
+    if (items.size() == 1
+        && tokens.is(1, "COUNT")
+        && Expressions.isAggregate(tokens, items.get(0))) {
+      return true;
+    }
+    boolean aggregates =
+        IntStream.range(1, clauses.get(0).to())
+            .anyMatch(i -> Expressions.isAggregate(tokens, new Span(i, tokens.next(i + 1))));
+    if (aggregates
+        && items.stream()
+            .anyMatch(
+                item ->
+                    tokens.is(item.from(), "COUNT") || !Expressions.isAggregate(tokens, item))) {
+      throw Expressions.refusal(
+          tokens,
+          1,
+          "The totals of an empty collection",
+          "Skip the call when the collection is empty.");
+    }
+    return false;
+  }
+}

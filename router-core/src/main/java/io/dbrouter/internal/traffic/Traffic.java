@@ -1,0 +1,87 @@
+package io.dbrouter.internal.traffic;
+
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.placement.Layout;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The router's counters. Statements are counted only once someone reads them. */
+public final class Traffic {
+  private static final Logger sqlLog = LoggerFactory.getLogger("io.dbrouter.sql");
+
+  /** The last of each is the default database's. */
+  private final LongAdder[] calls;
+
+  private final LongAdder[] nanos;
+  private final LongAdder[] tableCalls;
+  private final Map<Refusal.Reason, Long> refusals = new ConcurrentHashMap<>();
+  private volatile boolean watched;
+
+  public Traffic(Layout layout) {
+    this.calls = adders(layout.dbCount() + 1);
+    this.nanos = adders(layout.dbCount() + 1);
+    this.tableCalls = adders(layout.tbCount());
+  }
+
+  private static LongAdder[] adders(int count) {
+    return Stream.generate(LongAdder::new).limit(count).toArray(LongAdder[]::new);
+  }
+
+  public static void log(String database, String sql) {
+    if (sqlLog.isDebugEnabled()) {
+      sqlLog.debug("{}: {}", database, sql.replaceAll("[\\s\\p{Cntrl}]+", " "));
+    }
+  }
+
+  public void watch() {
+    watched = true;
+  }
+
+  /** The start of a statement, for {@link #ran}. */
+  public long now() {
+    return watched ? System.nanoTime() : 0;
+  }
+
+  /** A negative database is the default one, and a negative table is none. */
+  public void ran(int database, int table, long start) {
+    if (start != 0) {
+      calls[position(database)].increment();
+      nanos[position(database)].add(System.nanoTime() - start);
+      if (table >= 0) {
+        tableCalls[table].increment();
+      }
+    }
+  }
+
+  private int position(int database) {
+    return database < 0 ? calls.length - 1 : database;
+  }
+
+  /** Counts the error if it is a refusal that no inner call has counted, and returns it. */
+  public RuntimeException failed(RuntimeException error) {
+    if (Refusal.unwrap(error) instanceof Refusal refusal && refusal.markCounted()) {
+      refusals.merge(refusal.reason(), 1L, Long::sum);
+    }
+    return error;
+  }
+
+  public long calls(int database) {
+    return calls[position(database)].sum();
+  }
+
+  public long nanos(int database) {
+    return nanos[position(database)].sum();
+  }
+
+  public long tableCalls(int table) {
+    return tableCalls[table].sum();
+  }
+
+  public long refusals(Refusal.Reason reason) {
+    return refusals.getOrDefault(reason, 0L);
+  }
+}

@@ -1,0 +1,40 @@
+package io.dbrouter.spring.internal;
+
+import io.dbrouter.Shard;
+import io.dbrouter.internal.engine.Engine;
+import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Tables;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+
+/** Shows the layout, and where a key lives. It knows no URL and no account. */
+@Endpoint(id = "dbrouter")
+public final class RouterEndpoint {
+  private final Engine engine;
+
+  RouterEndpoint(Engine engine) {
+    this.engine = engine;
+  }
+
+  @ReadOperation
+  public Map<String, Object> layout() {
+    ShardMap map = engine.map();
+    Map<String, Object> layout = new LinkedHashMap<>();
+    layout.put("dbCount", map.layout().dbCount());
+    layout.put("tbCount", map.layout().tbCount());
+    layout.put("hash", map.placement().hash().name());
+    layout.put("keyCase", Tables.fold(map.placement().keyCase().name()));
+    layout.put("databases", map.names().databases());
+    layout.put("defaultDatabase", engine.databases().fallback().name());
+    layout.put("tables", map.tables().listed());
+    return layout;
+  }
+
+  @ReadOperation
+  public Shard locate(@Selector String key) {
+    return engine.router().locate(key);
+  }
+}

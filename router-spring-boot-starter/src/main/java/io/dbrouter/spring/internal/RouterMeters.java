@@ -1,0 +1,62 @@
+package io.dbrouter.spring.internal;
+
+import io.dbrouter.internal.engine.Engine;
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.traffic.Traffic;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Publishes the router's counters, and each pool's own meters. */
+final class RouterMeters {
+  /** With more tables than this, neighbours share a series. */
+  private static final int MOST_TABLE_SERIES = 256;
+
+  private RouterMeters() {}
+
+  static void bind(RunningRouter router, MeterRegistry registry) {
+    Engine engine = router.engine();
+    Traffic traffic = engine.traffic();
+    traffic.watch();
+    Stream.concat(engine.databases().shards().stream(), Stream.of(engine.databases().fallback()))
+        .forEach(
+            database ->
+                FunctionTimer.builder(
+                        "dbrouter.statements",
+                        traffic,
+                        all -> all.calls(database.index()),
+                        all -> (double) all.nanos(database.index()),
+                        TimeUnit.NANOSECONDS)
+                    .description("MyBatis statements, by database")
+                    .tag("database", database.isShard() ? database.name() : "default")
+                    .register(registry));
+
+    List<String> suffixes = engine.map().names().suffixes();
+    int width = 1 + (suffixes.size() - 1) / MOST_TABLE_SERIES;
+    for (int first = 0; first < suffixes.size(); first += width) {
+      int from = first;
+      int last = Math.min(first + width, suffixes.size()) - 1;
+      FunctionCounter.builder(
+              "dbrouter.table.statements",
+              traffic,
+              all -> (double) IntStream.rangeClosed(from, last).mapToLong(all::tableCalls).sum())
+          .description("Statements on split tables, by suffix")
+          .tag("table", suffixes.get(from) + (last == from ? "" : ".." + suffixes.get(last)))
+          .register(registry);
+    }
+    for (Refusal.Reason reason : Refusal.Reason.values()) {
+      FunctionCounter.builder("dbrouter.refusals", traffic, all -> (double) all.refusals(reason))
+          .description("Calls that the router refused")
+          .tag("reason", reason.name().toLowerCase(Locale.ROOT))
+          .register(registry);
+    }
+    router.pools().all().stream()
+        .filter(pool -> pool.getMetricRegistry() == null && pool.getMetricsTrackerFactory() == null)
+        .forEach(pool -> pool.setMetricRegistry(registry));
+  }
+}
