@@ -57,6 +57,7 @@ final class Shop implements AutoCloseable {
         .registerShutdownHook(false)
         .properties(
             "spring.main.banner-mode=off",
+            "spring.main.web-application-type=none",
             "db-router.db-count=2",
             "db-router.tb-count=4",
             "db-router.default-datasource=db00",

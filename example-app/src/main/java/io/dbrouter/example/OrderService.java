@@ -2,6 +2,7 @@ package io.dbrouter.example;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.dbrouter.ShardRouter;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -11,24 +12,51 @@ import java.util.Map;
 import java.util.UUID;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
 
-/** Places and finds orders. Nothing here knows of shards: the mapper routes each call. */
+/** Places and finds orders. The mapper routes each call. */
 @Service
 class OrderService {
   private final OrderMapper mapper;
+  private final ShardRouter router;
+  private final TransactionTemplate transaction;
 
-  OrderService(OrderMapper mapper) {
+  OrderService(OrderMapper mapper, ShardRouter router, TransactionTemplate transaction) {
     this.mapper = mapper;
+    this.router = router;
+    this.transaction = transaction;
   }
 
   /** An order and its lines share a key, so one local transaction covers them all. */
   @Transactional
   public OrderWithLines place(NewOrder request) {
+    OrderWithLines placed = priced(request);
+    mapper.insertOrder(placed.order());
+    placed.lines().forEach(mapper::insertLine);
+    return placed;
+  }
+
+  /** A transaction writes to one database, so each gets its own, and no order lacks its lines. */
+  public List<OrderWithLines> placeAll(List<NewOrder> requests) {
+    List<OrderWithLines> all = requests.stream().map(OrderService::priced).toList();
+    for (List<OrderWithLines> some :
+        all.stream()
+            .collect(groupingBy(each -> router.locate(each.order().userId()).database()))
+            .values()) {
+      transaction.executeWithoutResult(
+          status -> {
+            mapper.insertOrders(some.stream().map(OrderWithLines::order).toList());
+            mapper.insertLines(some.stream().flatMap(each -> each.lines().stream()).toList());
+          });
+    }
+    return all;
+  }
+
+  private static OrderWithLines priced(NewOrder request) {
     // An auto-increment id would repeat in every physical table.
     String id = UUID.randomUUID().toString();
     Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS); // all that the column keeps
     Order order = new Order(id, request.userId(), request.total(), now);
-    mapper.insertOrder(order);
 
     List<OrderLine> lines = new ArrayList<>();
     for (NewOrder.Item item : request.lines()) {
@@ -36,7 +64,7 @@ class OrderService {
       OrderLine line =
           new OrderLine(
               id, lines.size() + 1, order.userId(), item.product(), item.quantity(), unitPrice);
-      mapper.insertLine(line);
+
       lines.add(line);
     }
     return new OrderWithLines(order, lines);

@@ -119,6 +119,7 @@ class PagingPluginsTest {
 
       assertThat(app.storedNotes())
           .containsExactly("db01.note_003 1 changed", "db02.note_003 1 wrapped");
+      assertThat(router.call(twin, () -> notes.selectByIds(List.of(1L, 2L)))).hasSize(1);
       assertThat(router.call(twin, () -> notes.selectById(1L)).getBody()).isEqualTo("changed");
       assertThatThrownBy(() -> notes.selectById(1L))
           .isInstanceOf(RoutingException.class)
@@ -158,6 +159,26 @@ class PagingPluginsTest {
                       new Page<>(2, 2), new LambdaQueryWrapper<Note>().orderByAsc(Note::getId)));
       assertThat(page.getRecords()).extracting(Note::getId).containsExactly(ids);
       assertThat(page.getTotal()).isEqualTo(total);
+    }
+
+    @Test
+    void eachPluginPagesAcrossShardsOrIsRefused() {
+      addFiveForAliceAndThreeForHerTwin();
+
+      for (Runnable query :
+          List.<Runnable>of(notes::allIds, () -> notes.idsOf(List.of(ALICE, twin)))) {
+        var helped = PageHelper.startPage(2, 3).<Long>doSelectPage(query::run);
+        assertThat(helped.getResult()).containsExactly(4L, 5L, 6L);
+        assertThat(helped.getTotal()).isEqualTo(8);
+      }
+      var page = router.call(ALICE, () -> notes.pageOfAll(new Page<>(2, 3)));
+      assertThat(page.getRecords()).containsExactly(4L, 5L, 6L);
+      assertThat(page.getTotal()).isEqualTo(8);
+      assertThat(PageHelper.startPage(1, 3).doSelectPage(() -> notes.idsOf(List.of())).getTotal())
+          .isZero();
+      assertThatThrownBy(() -> PageHelper.startPage(1, 3).doSelectPage(notes::countsByUser))
+          .isInstanceOf(RoutingException.class)
+          .hasMessageContaining("subquery");
     }
 
     @Test

@@ -18,7 +18,7 @@ final class SpanWrite {
 
   private final Spanner spanner;
   private final List<Cut> cuts;
-  private final Map<Part, PreparedStatement> statements = new IdentityHashMap<>();
+  private final IdentityHashMap<Part, PreparedStatement> statements = new IdentityHashMap<>();
 
   SpanWrite(Spanner spanner, List<Cut> cuts) {
     this.spanner = spanner;

@@ -1,0 +1,132 @@
+package io.dbrouter.behaviour;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dbrouter.ShardRouter;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ConfigurableApplicationContext;
+
+class MonitoringTest extends ShopTest {
+  private static ConfigurableApplicationContext web(String... properties) {
+    return shop.builder()
+        .properties(
+            "spring.main.web-application-type=servlet", "server.port=0", "server.address=127.0.0.1")
+        .properties(properties)
+        .run();
+  }
+
+  private static String get(ConfigurableApplicationContext app, String path) throws Exception {
+    URI uri =
+        URI.create(
+            "http://127.0.0.1:"
+                + app.getEnvironment().getProperty("local.server.port")
+                + "/actuator/"
+                + path);
+    HttpResponse<String> response =
+        HttpClient.newHttpClient()
+            .send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofString());
+    return response.statusCode() + " " + response.body();
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void metersAndLogsShowTheTrafficButNoKey(CapturedOutput output) {
+    try (var app = shop.start("logging.level.io.dbrouter.sql=debug")) {
+      MeterRegistry meters = app.getBean(MeterRegistry.class);
+      app.getBean(Invoices.class).add(1, ANN);
+      app.getBean(AllShardsTest.Everywhere.class).count();
+      assertRefused(() -> app.getBean(AnySql.class).select("SELECT id FROM invoice"), "no route");
+      assertRefused(
+          () ->
+              app.getBean(ShardRouter.class)
+                  .run(
+                      ANN,
+                      () ->
+                          app.getBean(AnySql.class)
+                              .select("SELECT id FROM invoice WHERE user_id = #{v[0]}", BOB)),
+          "belongs in");
+
+      assertThat(meters.get("dbrouter.statements").tag("database", "db01").functionTimer().count())
+          .isEqualTo(5);
+      assertThat(
+              meters
+                  .get("dbrouter.statements")
+                  .tag("database", "db02")
+                  .functionTimer()
+                  .totalTime(TimeUnit.NANOSECONDS))
+          .isPositive();
+      assertThat(
+              meters
+                  .get("dbrouter.table.statements")
+                  .tag("table", "_002")
+                  .functionCounter()
+                  .count())
+          .isEqualTo(3);
+      assertThat(
+              Stream.of("no_route", "wrong_shard", "bad_key")
+                  .map(
+                      reason ->
+                          meters
+                              .get("dbrouter.refusals")
+                              .tag("reason", reason)
+                              .functionCounter()
+                              .count()))
+          .containsExactly(1.0, 1.0, 0.0);
+      assertThat(
+              meters.get("hikaricp.connections.max").tag("pool", "db-router-db02").gauge().value())
+          .isEqualTo(4);
+      assertThat(meters.getMeters().stream().map(Meter::getId).toList().toString())
+          .doesNotContain("" + ANN);
+      assertThat(output.getAll())
+          .contains("db01: INSERT INTO invoice_002", "db02: SELECT COUNT(*)")
+          .doesNotContain("" + ANN);
+    } finally {
+      org.springframework.boot.logging.LoggingSystem.get(getClass().getClassLoader())
+          .setLogLevel("io.dbrouter.sql", null);
+    }
+  }
+
+  @Test
+  void theSeriesOfTablesAreBounded() {
+    try (var app =
+        shop.start(
+            "db-router.tb-count=4096", "db-router.layout-record=false", "db-router.schema=")) {
+      assertThat(app.getBean(MeterRegistry.class).get("dbrouter.table.statements").meters())
+          .hasSize(256)
+          .anyMatch(meter -> meter.getId().getTag("table").equals("_016.._031"));
+    }
+  }
+
+  @Test
+  void actuatorShowsHealthAndTheLayoutOnlyWhenExposed() throws Exception {
+    try (var app = web()) {
+      assertThat(get(app, "dbrouter")).startsWith("404");
+    }
+    try (var app =
+        web(
+            "management.endpoints.web.exposure.include=health,dbrouter",
+            "management.endpoint.health.show-components=always")) {
+      assertThat(get(app, "health"))
+          .contains("\"db01\":{\"status\":\"UP\"}", "\"db02\":{\"status\":\"UP\"}");
+      assertThat(get(app, "dbrouter"))
+          .contains(
+              "\"dbCount\":2",
+              "\"hash\":\"jump\"",
+              "{\"name\":\"invoice\",\"column\":\"user_id\",\"split\":true}")
+          .doesNotContain("jdbc");
+      assertThat(get(app, "dbrouter/" + BOB))
+          .isEqualTo("200 {\"database\":\"db02\",\"tableSuffix\":\"_002\"}");
+    }
+  }
+}
