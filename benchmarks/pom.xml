@@ -14,6 +14,12 @@
   <description>The benchmarks. Start them with benchmarks/run.</description>
 
   <modules>
+    <module>harness</module>
+    <module>plain</module>
+    <module>db-router</module>
+    <module>dynamic-datasource</module>
+    <module>bugstack</module>
+    <module>shardingsphere</module>
     <module>reshard</module>
   </modules>
 

@@ -1,0 +1,94 @@
+package io.dbrouter.benchmarks.harness;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+
+/**
+ * The cases. Users 1 to 1,000 each have one order at the start, with their own number as its id.
+ */
+@State(Scope.Thread)
+public class Calls {
+  static final int USERS = 1_000;
+
+  private static final AtomicLong ID_BLOCKS = new AtomicLong();
+  private static final AtomicReference<@Nullable Store> SERVED = new AtomicReference<>();
+
+  private final Store store = requireNonNull(SERVED.get());
+  private long nextId = ID_BLOCKS.incrementAndGet() << 32;
+  private int turn = (int) ID_BLOCKS.get() * 379; // so that threads do not move in step
+
+  static void serve(Store store) {
+    SERVED.set(store);
+  }
+
+  private long nextUser() {
+    return ++turn % USERS + 1;
+  }
+
+  @Benchmark
+  public Order select() {
+    long user = nextUser();
+    return store.call(user, orders -> orders.find(new Order(user, user)));
+  }
+
+  @Benchmark
+  public int insert() {
+    long user = nextUser();
+    return store.call(user, orders -> orders.add(new Order(nextId++, user)));
+  }
+
+  @Benchmark
+  public int transaction() {
+    long user = nextUser();
+    return store.transact(
+        user,
+        orders -> {
+          Order order = new Order(nextId++, orders.find(new Order(user, user)).getUserId());
+          return orders.add(order) + orders.pay(order);
+        });
+  }
+
+  @Benchmark
+  public int insert100() {
+    return insertRows(100);
+  }
+
+  @Benchmark
+  public int insert1000() {
+    return insertRows(1_000);
+  }
+
+  @Benchmark
+  public int insert10000() {
+    return insertRows(10_000);
+  }
+
+  private int insertRows(int count) {
+    long user = nextUser();
+    return store.call(
+        user,
+        orders ->
+            orders.addAll(
+                new Batch(
+                    user, Stream.generate(() -> new Order(nextId++, user)).limit(count).toList())));
+  }
+
+  @Benchmark
+  public List<Order> dynamicSql() {
+    long user = nextUser();
+    return store.call(user, orders -> orders.search(new Order(user, user)));
+  }
+
+  @Benchmark
+  public List<Order> page() {
+    return store.page(20, 20);
+  }
+}

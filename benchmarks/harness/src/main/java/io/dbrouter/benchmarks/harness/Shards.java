@@ -1,0 +1,45 @@
+package io.dbrouter.benchmarks.harness;
+
+import io.dbrouter.testing.Server;
+import io.dbrouter.testing.TestDatabase;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The physical tables, made and read over plain JDBC. */
+public record Shards(List<TestDatabase> databases, int tbCount) implements AutoCloseable {
+  /** With no tables to split into, there is one table without a suffix. */
+  public static Shards create(int dbCount, int tbCount) {
+    Shards shards =
+        new Shards(Stream.generate(Server.configured()::create).limit(dbCount).toList(), tbCount);
+    shards.forEachTable(
+        (database, table) ->
+            database.execute(
+                "CREATE TABLE "
+                    + table
+                    + " (id BIGINT PRIMARY KEY, user_id BIGINT NOT NULL, total BIGINT NOT NULL, note VARCHAR(99))"));
+    return shards;
+  }
+
+  /** H2 keeps 8 parsed statements, which would make many tables cost a parse on every call. */
+  public String url(int index) {
+    String url = databases.get(index).url();
+    return url.startsWith("jdbc:h2") ? url + ";QUERY_CACHE_SIZE=1024" : url;
+  }
+
+  public void forEachTable(BiConsumer<TestDatabase, String> action) {
+    databases.forEach(
+        database ->
+            IntStream.range(0, Math.max(1, tbCount))
+                .forEach(
+                    i ->
+                        action.accept(
+                            database, tbCount == 0 ? "orders" : "orders_%03d".formatted(i))));
+  }
+
+  @Override
+  public void close() {
+    databases.forEach(TestDatabase::close);
+  }
+}

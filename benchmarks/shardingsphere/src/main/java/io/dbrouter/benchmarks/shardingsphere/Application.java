@@ -1,0 +1,79 @@
+package io.dbrouter.benchmarks.shardingsphere;
+
+import static java.util.stream.Collectors.joining;
+
+import io.dbrouter.benchmarks.harness.Contender;
+import io.dbrouter.benchmarks.harness.Orders;
+import io.dbrouter.benchmarks.harness.Shards;
+import io.dbrouter.benchmarks.harness.Store;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.ibatis.annotations.Mapper;
+import org.mybatis.spring.annotation.MapperScan;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Its driver, with inline algorithms, as in its quick start. */
+@EnableAutoConfiguration
+@MapperScan(basePackageClasses = Application.class, annotationClass = Mapper.class)
+public class Application {
+  private static final String RULES =
+      """
+      rules:
+      - !SHARDING
+        tables:
+          orders:
+            actualDataNodes: db${0..1}.orders_00${0..3}
+            databaseStrategy: {standard: {shardingColumn: user_id, shardingAlgorithmName: database}}
+            tableStrategy: {standard: {shardingColumn: user_id, shardingAlgorithmName: table}}
+        shardingAlgorithms:
+          database: {type: INLINE, props: {algorithm-expression: 'db${user_id % 2}'}}
+          table: {type: INLINE, props: {algorithm-expression: 'orders_00${user_id.intdiv(2) % 4}'}}
+      dataSources:
+      """;
+
+  @Mapper
+  interface PlainOrders extends Orders {}
+
+  @Bean
+  Store store(PlainOrders orders, TransactionTemplate transaction) {
+    return new Store(orders, transaction);
+  }
+
+  public static void main(String[] args) throws Exception {
+    Contender.serve(
+        Application.class,
+        2,
+        4,
+        shards ->
+            List.of(
+                "spring.datasource.driver-class-name=org.apache.shardingsphere.driver.ShardingSphereDriver",
+                "spring.datasource.url=jdbc:shardingsphere:absolutepath:" + write(shards)));
+  }
+
+  private static Path write(Shards shards) {
+    String sources =
+        IntStream.range(0, 2)
+            .mapToObj(
+                i ->
+                    "  db%d: {dataSourceClassName: com.zaxxer.hikari.HikariDataSource, jdbcUrl: '%s', username: '%s', password: '%s'}%n"
+                        .formatted(
+                            i,
+                            shards.url(i),
+                            shards.databases().get(i).user(),
+                            shards.databases().get(i).password()))
+            .collect(joining());
+    try {
+      Path file = Files.writeString(Files.createTempFile("sharding", ".yaml"), RULES + sources);
+      file.toFile().deleteOnExit();
+      return file;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

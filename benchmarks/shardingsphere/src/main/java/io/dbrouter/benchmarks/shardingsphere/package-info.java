@@ -1,0 +1,5 @@
+/** ShardingSphere-JDBC. */
+@NullMarked
+package io.dbrouter.benchmarks.shardingsphere;
+
+import org.jspecify.annotations.NullMarked;
