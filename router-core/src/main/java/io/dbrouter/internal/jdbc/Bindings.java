@@ -63,9 +63,7 @@ final class Bindings {
     }
     returnIdleLoans();
     if (home == null) {
-      return loans.stream().anyMatch(Binding::isApart) && mode.autoCommit()
-          ? borrow(database)
-          : moveHome(database);
+      return mode.autoCommit() && !loans.isEmpty() ? borrow(database) : moveHome(database);
     }
     if (mode.autoCommit()) {
       return home.isBusy() || findLoan(database) != null ? borrow(database) : moveHome(database);

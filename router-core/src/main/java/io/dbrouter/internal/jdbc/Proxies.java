@@ -1,17 +1,30 @@
 package io.dbrouter.internal.jdbc;
 
+import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.SQLException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Implements JDBC's wide interfaces where only a few of their methods matter. */
 public final class Proxies {
   private static final Object[] NO_ARGUMENTS = {};
 
+  /** Proxy.newProxyInstance would look the class up again for every statement. */
+  private static final Map<Class<?>, Constructor<?>> CONSTRUCTORS = new ConcurrentHashMap<>();
+
   private Proxies() {}
+
+  private static Constructor<?> constructor(Class<?> type) {
+    return Proxy.newProxyInstance(
+            Proxies.class.getClassLoader(), new Class<?>[] {type}, (proxy, method, args) -> null)
+        .getClass()
+        .getConstructors()[0];
+  }
 
   /** Answers every call but those that Object declares. */
   public interface Handler {
@@ -28,8 +41,12 @@ public final class Proxies {
                   case "hashCode" -> System.identityHashCode(proxy);
                   default -> "routed " + type.getSimpleName();
                 };
-    return type.cast(
-        Proxy.newProxyInstance(Proxies.class.getClassLoader(), new Class<?>[] {type}, dispatch));
+    try {
+      return type.cast(
+          CONSTRUCTORS.computeIfAbsent(type, Proxies::constructor).newInstance(dispatch));
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   public static @Nullable Object forward(Object target, Method method, Object[] args)

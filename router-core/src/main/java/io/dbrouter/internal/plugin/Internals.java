@@ -1,6 +1,9 @@
 package io.dbrouter.internal.plugin;
 
 import io.dbrouter.internal.error.Misconfiguration;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
 import java.util.List;
 import org.apache.ibatis.executor.CachingExecutor;
@@ -17,70 +20,73 @@ import org.apache.ibatis.session.Configuration;
 
 /** Every private field of MyBatis that the plugin needs. A missing one fails at start-up. */
 final class Internals {
-  private static final Field CHAIN = field(Configuration.class, "interceptorChain");
-  private static final Field INTERCEPTORS = field(InterceptorChain.class, "interceptors");
-  private static final Field BASE_EXECUTOR = field(CachingExecutor.class, "delegate");
-  private static final Field BASE_HANDLER = field(RoutingStatementHandler.class, "delegate");
-  private static final Field STATEMENT = field(BaseStatementHandler.class, "mappedStatement");
-  private static final Field EXECUTOR = field(BaseStatementHandler.class, "executor");
-  private static final Field SQL = field(BoundSql.class, "sql");
-  private static final Field KEY_BEFORE = field(SelectKeyGenerator.class, "executeBefore");
+  private static final VarHandle CHAIN = field(Configuration.class, "interceptorChain");
+  private static final VarHandle INTERCEPTORS = field(InterceptorChain.class, "interceptors");
+  private static final VarHandle BASE_EXECUTOR = field(CachingExecutor.class, "delegate");
+  private static final VarHandle BASE_HANDLER = field(RoutingStatementHandler.class, "delegate");
+  private static final VarHandle STATEMENT = field(BaseStatementHandler.class, "mappedStatement");
+  private static final VarHandle EXECUTOR = field(BaseStatementHandler.class, "executor");
+  private static final MethodHandle SET_SQL = finalSetter(BoundSql.class, "sql");
+  private static final VarHandle KEY_BEFORE = field(SelectKeyGenerator.class, "executeBefore");
 
   private Internals() {}
 
   @SuppressWarnings("unchecked")
   static List<Interceptor> interceptors(Configuration configuration) {
-    return (List<Interceptor>) get(INTERCEPTORS, get(CHAIN, configuration));
+    return (List<Interceptor>) INTERCEPTORS.get((InterceptorChain) CHAIN.get(configuration));
   }
 
   static Executor base(Executor executor) {
-    return executor instanceof CachingExecutor ? (Executor) get(BASE_EXECUTOR, executor) : executor;
+    return executor instanceof CachingExecutor caching
+        ? (Executor) BASE_EXECUTOR.get(caching)
+        : executor;
   }
 
   static StatementHandler base(RoutingStatementHandler handler) {
-    return (StatementHandler) get(BASE_HANDLER, handler);
+    return (StatementHandler) BASE_HANDLER.get(handler);
   }
 
   static MappedStatement statement(StatementHandler base) {
-    return (MappedStatement) get(STATEMENT, base);
+    return (MappedStatement) STATEMENT.get((BaseStatementHandler) base);
   }
 
   static Executor executor(StatementHandler base) {
-    return (Executor) get(EXECUTOR, base);
+    return (Executor) EXECUTOR.get((BaseStatementHandler) base);
   }
 
   static boolean runsBefore(SelectKeyGenerator generator) {
-    return (boolean) get(KEY_BEFORE, generator);
+    return (boolean) KEY_BEFORE.get(generator);
   }
 
   /** In place, since the handler and other plugins share the one object. */
   static void setSql(BoundSql boundSql, String sql) {
     try {
-      SQL.set(boundSql, sql);
-    } catch (IllegalAccessException e) {
+      SET_SQL.invokeExact(boundSql, sql);
+    } catch (Throwable e) {
       throw unsupported(e);
     }
   }
 
-  private static Object get(Field field, Object owner) {
+  private static VarHandle field(Class<?> owner, String name) {
     try {
-      return field.get(owner);
-    } catch (IllegalAccessException e) {
+      return MethodHandles.privateLookupIn(owner, MethodHandles.lookup())
+          .unreflectVarHandle(owner.getDeclaredField(name));
+    } catch (ReflectiveOperationException e) {
       throw unsupported(e);
     }
   }
 
-  private static Field field(Class<?> owner, String name) {
+  private static MethodHandle finalSetter(Class<?> owner, String name) {
     try {
       Field field = owner.getDeclaredField(name);
       field.setAccessible(true);
-      return field;
-    } catch (NoSuchFieldException e) {
+      return MethodHandles.lookup().unreflectSetter(field);
+    } catch (ReflectiveOperationException e) {
       throw unsupported(e);
     }
   }
 
-  private static Misconfiguration unsupported(Exception cause) {
+  private static Misconfiguration unsupported(Throwable cause) {
     return new Misconfiguration(
         "The router does not work with this MyBatis.", "Use MyBatis 3.5.11 to 3.6.", cause);
   }

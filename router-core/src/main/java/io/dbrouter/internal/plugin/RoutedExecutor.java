@@ -100,7 +100,7 @@ final class RoutedExecutor implements Executor {
       MappedStatement statement, Object parameter, RowBounds bounds, ResultHandler handler)
       throws SQLException {
     Route route = route(statement, parameter);
-    try (var unused = dispatch.routes.enter(route)) {
+    try (var unused = dispatch.routes.ensure(route)) {
       BoundSql boundSql = statement.getBoundSql(parameter);
       CacheKey key = delegate.createCacheKey(statement, parameter, bounds, boundSql);
       key.update(route.id());
@@ -127,7 +127,7 @@ final class RoutedExecutor implements Executor {
       route = route(statement, parameter);
       key.update(route.id());
     }
-    try (var unused = dispatch.routes.enter(route)) {
+    try (var unused = dispatch.routes.ensure(route)) {
       return route.isEmpty()
           ? noRows(statement, requireNonNull(boundSql))
           : delegate.query(statement, parameter, bounds, handler, key, boundSql);
@@ -140,7 +140,7 @@ final class RoutedExecutor implements Executor {
   public <E> Cursor<E> queryCursor(MappedStatement statement, Object parameter, RowBounds bounds)
       throws SQLException {
     Route route = route(statement, parameter);
-    try (var unused = dispatch.routes.enter(route)) {
+    try (var unused = dispatch.routes.ensure(route)) {
       return route.isEmpty()
           ? NoRows.cursor(noRows(statement, statement.getBoundSql(parameter)))
           : delegate.queryCursor(statement, parameter, bounds);
@@ -152,7 +152,7 @@ final class RoutedExecutor implements Executor {
   @Override
   public int update(MappedStatement statement, Object parameter) throws SQLException {
     Route route = route(statement, parameter);
-    try (var unused = dispatch.routes.enter(route)) {
+    try (var unused = dispatch.routes.ensure(route)) {
       if (route.isEmpty()) {
         return 0;
       }

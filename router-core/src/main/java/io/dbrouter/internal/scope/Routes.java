@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps each thread's stack of routes. */
 public final class Routes {
+  private static final ShardRouter.Scope UNCHANGED = () -> {};
+
   private final ThreadLocal<@Nullable Frame> innermost;
   private final Placement placement;
 
@@ -41,6 +43,12 @@ public final class Routes {
     Frame frame = new Frame(route, innermost.get());
     innermost.set(frame);
     return frame;
+  }
+
+  /** For the plugin, whose route the aspect has usually set already. */
+  @SuppressWarnings("ReferenceEquality") // only a shortcut
+  public ShardRouter.Scope ensure(Route route) {
+    return current() == route ? UNCHANGED : enter(route);
   }
 
   public <T extends @Nullable Object> T call(Route route, Supplier<T> work) {

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Runs a query on its shards, and chooses how their rows are merged. */
@@ -25,6 +26,7 @@ final class SpanQuery {
   /** How many rows a stream holds, of all shards together. */
   private static final int STREAMED_ROWS = 10_000;
 
+  private static final Pattern WHOLE = Pattern.compile("\\d+");
   private static final long NO_LIMIT = Long.MAX_VALUE;
 
   private final Spanner spanner;
@@ -67,7 +69,7 @@ final class SpanQuery {
         bound.literal() != null
             ? bound.literal()
             : parts.get(0).parameters().value(bound.parameter());
-    if (!(value instanceof Number) || !value.toString().matches("\\d+")) {
+    if (!(value instanceof Number) || !WHOLE.matcher(value.toString()).matches()) {
       throw refusal("has a LIMIT or OFFSET that is no whole number from 0 up. Pass one.");
     }
     return new BigInteger(value.toString()).min(BigInteger.valueOf(NO_LIMIT)).longValue();

@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -34,6 +35,8 @@ enum ValueKind {
 
   private static final int MYSQL_ENUM_OR_SET = 256 | 2048;
 
+  private static final Pattern AFTER_NAME = Pattern.compile("[ (]");
+
   private final String names;
 
   ValueKind(String names) {
@@ -43,7 +46,7 @@ enum ValueKind {
   /** MySQL's FLOAT is unknown, since it is sent with too few digits. */
   static ValueKind of(ResultSetMetaData columns, int column, Dialect dialect) throws SQLException {
     String type = columns.getColumnTypeName(column).toLowerCase(Locale.ROOT);
-    ValueKind kind = BY_NAME.getOrDefault(type.split("[ (]", 2)[0], UNKNOWN);
+    ValueKind kind = BY_NAME.getOrDefault(AFTER_NAME.split(type, 2)[0], UNKNOWN);
     if (type.endsWith("with time zone")) {
       return kind == TIMESTAMP ? INSTANT : UNKNOWN;
     } else if (dialect == Dialect.MYSQL

@@ -4,10 +4,14 @@ package io.dbrouter.internal.sql;
 public final class Template {
   private final String sql;
   private final int[] offsets;
+  private final String head;
+  private final String tail;
 
   Template(String sql, int[] offsets) {
     this.sql = sql;
     this.offsets = offsets;
+    this.head = offsets.length == 1 ? sql.substring(0, offsets[0]) : "";
+    this.tail = offsets.length == 1 ? sql.substring(offsets[0]) : "";
   }
 
   public boolean takesSuffix() {
@@ -22,6 +26,9 @@ public final class Template {
     if (offsets.length == 0) {
       return sql;
     }
+    if (offsets.length == 1) {
+      return head + suffix + tail; // the usual case, in one allocation
+    }
     StringBuilder result = new StringBuilder(sql.length() + offsets.length * suffix.length());
     int copied = 0;
     for (int offset : offsets) {
@@ -32,6 +39,6 @@ public final class Template {
   }
 
   long bytes() {
-    return 2L * sql.length() + 4L * offsets.length;
+    return 2L * (sql.length() + head.length() + tail.length()) + 4L * offsets.length;
   }
 }

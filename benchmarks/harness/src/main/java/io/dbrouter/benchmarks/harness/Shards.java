@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** The physical tables, made and read over plain JDBC. */
 public record Shards(List<TestDatabase> databases, int tbCount) implements AutoCloseable {
@@ -13,6 +15,15 @@ public record Shards(List<TestDatabase> databases, int tbCount) implements AutoC
   public static Shards create(int dbCount, int tbCount) {
     Shards shards =
         new Shards(Stream.generate(Server.configured()::create).limit(dbCount).toList(), tbCount);
+    for (int i = 0; i < dbCount; i++) {
+      // H2 takes its settings from the first connection.
+      new JdbcTemplate(
+              new DriverManagerDataSource(
+                  shards.url(i),
+                  shards.databases.get(i).user(),
+                  shards.databases.get(i).password()))
+          .execute("SELECT 1");
+    }
     shards.forEachTable(
         (database, table) ->
             database.execute(
@@ -22,10 +33,15 @@ public record Shards(List<TestDatabase> databases, int tbCount) implements AutoC
     return shards;
   }
 
-  /** H2 keeps 8 parsed statements, which would make many tables cost a parse on every call. */
+  /**
+   * By default H2 keeps only 8 parsed statements, and answers a repeated query from its last
+   * result.
+   */
   public String url(int index) {
     String url = databases.get(index).url();
-    return url.startsWith("jdbc:h2") ? url + ";QUERY_CACHE_SIZE=1024" : url;
+    return url.startsWith("jdbc:h2")
+        ? url + ";QUERY_CACHE_SIZE=1024;OPTIMIZE_REUSE_RESULTS=0"
+        : url;
   }
 
   public void forEachTable(BiConsumer<TestDatabase, String> action) {
