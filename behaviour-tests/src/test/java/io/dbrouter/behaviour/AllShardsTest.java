@@ -70,6 +70,7 @@ class AllShardsTest extends ShopTest {
     invoices.open(BOB, 7);
 
     assertThat(router.call(BOB, all::count)).isEqualTo(3);
+    assertThat(all.select("SELECT MIN(invoice.id) FROM invoice")).containsExactly("1");
     assertThat(all.select("SELECT SUM(balance) FROM account")).containsExactly("12");
     assertThat(all.update("UPDATE account SET balance = balance + #{v[0]}", 1)).isEqualTo(2);
     assertThat(all.update("DELETE FROM invoice WHERE id < 3")).isEqualTo(2);
@@ -124,6 +125,16 @@ class AllShardsTest extends ShopTest {
     }
 
     assertThat(storedInvoices()).hasSize(3);
+  }
+
+  @Test
+  void aStarMustStandForTheSameColumnsEverywhere() {
+    shop.db02.execute("ALTER TABLE outbox ADD COLUMN extra INT");
+    try {
+      assertRefused(() -> all.select("SELECT * FROM outbox"), "db02.outbox has other columns");
+    } finally {
+      shop.db02.execute("ALTER TABLE outbox DROP COLUMN extra");
+    }
   }
 
   @Test

@@ -38,12 +38,12 @@ class DifferentialTest {
   interface Queries {
     @AllShards
     @Select("${sql}")
-    List<Map<String, Object>> list(String sql, Object... v);
+    List<Map<String, Object>> list(String sql, List<Integer> v);
 
     @AllShards
     @Select("${sql}")
     @org.apache.ibatis.annotations.ResultType(Map.class)
-    void stream(String sql, Object[] v, ResultHandler<Map<String, Object>> rows);
+    void stream(String sql, List<Integer> v, ResultHandler<Map<String, Object>> rows);
   }
 
   private final Server server = Server.configured();
@@ -74,7 +74,7 @@ class DifferentialTest {
             merged.addAll(sharded.list(query.sql(), query.values()));
           }
           assertThat(comparable(merged, query))
-              .as("%s %s", query.sql(), List.of(query.values()))
+              .as("%s %s", query.sql(), query.values())
               .isEqualTo(comparable(expected, query));
         } catch (RoutingException e) {
           assertThat(e)

@@ -54,7 +54,7 @@ final class QueryGenerator {
   }
 
   /** {@code ordered} says that the rows have one right order. */
-  record Query(String sql, Object[] values, boolean ordered) {}
+  record Query(String sql, List<Integer> values, boolean ordered) {}
 
   String saleColumns() {
     return "(id BIGINT PRIMARY KEY, user_id BIGINT, qty INT, price DECIMAL(12, 2), rate DECIMAL(14, 5), big BIGINT, weight DOUBLE PRECISION, fixed CHAR(3), sold_on DATE, paid BOOLEAN, "
@@ -142,9 +142,7 @@ final class QueryGenerator {
                     " OFFSET #{v[2]}"));
     String sql = random.nextBoolean() ? rows(from, ordered) : groups(from, ordered);
     return new Query(
-        sql + page,
-        new Object[] {random.nextInt(5), random.nextInt(12), random.nextInt(9)},
-        ordered);
+        sql + page, List.of(random.nextInt(5), random.nextInt(12), random.nextInt(9)), ordered);
   }
 
   private String rows(String from, boolean ordered) {

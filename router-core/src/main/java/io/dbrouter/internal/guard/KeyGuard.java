@@ -127,6 +127,9 @@ public final class KeyGuard {
       }
       return;
     }
+    if (value instanceof Long number && spells(route.key(), number)) {
+      return;
+    }
     String key = KeyColumn.text(value);
     if (key == null || key.equals(route.key())) {
       return;
@@ -145,6 +148,20 @@ public final class KeyGuard {
               + ". "
               + remedy(use.role()));
     }
+  }
+
+  /** Whether the key is this number in decimal. The usual case should not need a second text. */
+  private static boolean spells(@Nullable String key, long number) {
+    if (key == null || number <= 0) {
+      return false;
+    }
+    long rest = number;
+    int at = key.length();
+    while (rest > 0 && at > 0 && key.charAt(at - 1) == '0' + rest % 10) {
+      rest /= 10;
+      at--;
+    }
+    return rest == 0 && at == 0;
   }
 
   private void checkSpelling(String statement, Table table, KeyColumn column, String key) {

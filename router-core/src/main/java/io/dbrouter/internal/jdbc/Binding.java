@@ -17,6 +17,7 @@ final class Binding {
   private boolean poolReadOnly;
   private int poolIsolation = Mode.POOL_ISOLATION;
   private Mode mode;
+  private boolean fresh = true;
   private int pins;
   private boolean apart;
 
@@ -54,7 +55,12 @@ final class Binding {
    */
   void checkRecord(boolean committing) throws SQLException {
     RecordWatch watch = database.watch;
-    if (watch == null || !watch.isDue() || !(mode.autoCommit() || watch.isRecorded())) {
+    boolean justChecked = fresh && !committing;
+    fresh = false;
+    if (justChecked
+        || watch == null
+        || !watch.isDue()
+        || !(mode.autoCommit() || watch.isRecorded())) {
       return;
     }
     try {
@@ -66,6 +72,13 @@ final class Binding {
     } catch (SQLException e) {
       throw database.named(e);
     }
+  }
+
+  /**
+   * Says that no statement follows the binding at once, so the first must check the record itself.
+   */
+  void idles() {
+    fresh = false;
   }
 
   /** Some drivers ask the server each time. */

@@ -222,7 +222,9 @@ final class Bindings {
   /** Any connection to the database, for a question that runs no statement. */
   Connection any(Database database, boolean routed) throws SQLException {
     boolean free = home == null || (routed && !written && !homeRead && !home.isBusy());
-    return (free ? choose(database, false) : requireNonNull(home)).connection;
+    Binding binding = free ? choose(database, false) : requireNonNull(home);
+    binding.idles();
+    return binding.connection;
   }
 
   void setMode(Mode wanted) throws SQLException {

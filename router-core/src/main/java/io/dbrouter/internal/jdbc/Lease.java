@@ -16,11 +16,6 @@ public final class Lease {
     this.binding = binding;
   }
 
-  /** Makes a statement, through whatever wraps the logical connection. */
-  public interface Preparation {
-    Statement prepare() throws SQLException;
-  }
-
   public Database database() {
     return binding.database;
   }
@@ -29,14 +24,12 @@ public final class Lease {
     return binding.connection;
   }
 
-  /** Runs the preparation while the logical connection makes its statements on this lease. */
-  public Statement prepare(Preparation preparation) throws SQLException {
-    logical.aim(binding);
-    try {
-      return preparation.prepare();
-    } finally {
-      logical.aim(null);
-    }
+  /**
+   * Says whether the logical connection makes its statements on this lease, through whatever wraps
+   * it.
+   */
+  public void aim(boolean here) {
+    logical.aim(here ? binding : null);
   }
 
   /** Keeps the connection until the statement is closed or finished. */

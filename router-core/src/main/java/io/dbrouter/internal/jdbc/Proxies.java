@@ -27,23 +27,28 @@ public final class Proxies {
   }
 
   /** Answers every call but those that Object declares. */
-  public interface Handler {
+  public interface Handler extends InvocationHandler {
     @Nullable Object handle(Method method, Object[] args) throws SQLException;
+
+    @Override
+    default @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] given)
+        throws SQLException {
+      Object[] args = given == null ? NO_ARGUMENTS : given;
+      if (method.getDeclaringClass() != Object.class) {
+        return handle(method, args);
+      }
+      return switch (method.getName()) {
+        case "equals" -> proxy == args[0];
+        case "hashCode" -> System.identityHashCode(proxy);
+        default -> "routed " + proxy.getClass().getInterfaces()[0].getSimpleName();
+      };
+    }
   }
 
   public static <T> T of(Class<T> type, Handler handler) {
-    InvocationHandler dispatch =
-        (proxy, method, args) ->
-            method.getDeclaringClass() != Object.class
-                ? handler.handle(method, args == null ? NO_ARGUMENTS : args)
-                : switch (method.getName()) {
-                  case "equals" -> proxy == args[0];
-                  case "hashCode" -> System.identityHashCode(proxy);
-                  default -> "routed " + type.getSimpleName();
-                };
     try {
       return type.cast(
-          CONSTRUCTORS.computeIfAbsent(type, Proxies::constructor).newInstance(dispatch));
+          CONSTRUCTORS.computeIfAbsent(type, Proxies::constructor).newInstance(handler));
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }

@@ -82,8 +82,10 @@ public final class KeyRules {
 
   /** The method's rule, or null if it is not routed. */
   public @Nullable KeyRule find(Class<?> type, Method method) {
-    Map<Method, Optional<KeyRule>> ofType =
-        known.computeIfAbsent(type, unused -> new ConcurrentHashMap<>());
+    Map<Method, Optional<KeyRule>> ofType = known.get(type);
+    if (ofType == null) { // unlike computeIfAbsent, get never locks
+      ofType = known.computeIfAbsent(type, unused -> new ConcurrentHashMap<>());
+    }
     Optional<KeyRule> rule = ofType.get(method);
     if (rule == null) {
       rule = Optional.ofNullable(resolve(type, method));

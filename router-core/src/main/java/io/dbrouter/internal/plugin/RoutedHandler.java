@@ -107,11 +107,13 @@ final class RoutedHandler implements StatementHandler {
   public Statement prepare(Connection connection, Integer transactionTimeout) throws SQLException {
     Lease granted = lease(connection);
     Internals.setSql(delegate.getBoundSql(), physicalSql);
+    granted.aim(true);
     try {
-      return granted.prepare(() -> delegate.prepare(connection, transactionTimeout));
+      return delegate.prepare(connection, transactionTimeout);
     } catch (SQLException e) {
       throw granted.database().named(e);
     } finally {
+      granted.aim(false);
       restoreSql();
     }
   }

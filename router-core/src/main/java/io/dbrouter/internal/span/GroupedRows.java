@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * from that row, so it converts exactly as the driver would convert it.
  */
 final class GroupedRows implements Rows {
-  private record Group(Measure.Partial[] partials, Object[] sortKeys) {}
+  private record Group(List<Measure.Partial> partials, List<?> sortKeys) {}
 
   private final Merge merge;
   private final List<Merge.Term> terms;
@@ -37,7 +37,7 @@ final class GroupedRows implements Rows {
     for (Merge.Term term : terms) {
       measures.add(new Measure(term, sorting.contains(term), columns));
     }
-    Map<Object[], Measure.Partial[]> byKey =
+    Map<List<?>, Measure.Partial[]> byKey =
         new TreeMap<>(
             Ordering.byEach(
                 Collections.nCopies(grouping.size(), Comparator.nullsFirst(Ordering::compare))));
@@ -46,7 +46,7 @@ final class GroupedRows implements Rows {
       for (int row = 1; query.next(); row++) {
         Measure.Partial[] partials = read(new Measure.Origin(query.rows(), row));
         byKey.merge(
-            Stream.of(partials).limit(grouping.size()).map(Measure.Partial::value).toArray(),
+            Stream.of(partials).limit(grouping.size()).map(Measure.Partial::value).toList(),
             partials,
             this::combine);
       }
@@ -56,11 +56,11 @@ final class GroupedRows implements Rows {
             .map(
                 partials ->
                     new Group(
-                        partials,
+                        List.of(partials),
                         sorting.stream()
                             .map(terms::indexOf)
                             .map(i -> measures.get(i).result(partials[i]))
-                            .toArray()))
+                            .toList()))
             .sorted(
                 Comparator.comparing(
                     Group::sortKeys,
@@ -91,7 +91,7 @@ final class GroupedRows implements Rows {
   @Override
   public Object source(int column) throws SQLException {
     int index = terms.indexOf(merge.outputs().get(column - 1));
-    Measure.Partial whole = requireNonNull(current).partials()[index];
+    Measure.Partial whole = requireNonNull(current).partials().get(index);
     Measure measure = measures.get(index);
     return (measure.isComputed() && whole.value() != null)
         ? requireNonNull(measure.result(whole))

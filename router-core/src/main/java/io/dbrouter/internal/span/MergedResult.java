@@ -5,6 +5,8 @@ import java.lang.reflect.Method;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Shows {@link Rows} as the result set of one statement. */
@@ -13,6 +15,11 @@ final class MergedResult implements Proxies.Handler {
   interface Closer {
     void close() throws SQLException;
   }
+
+  /**
+   * H2's label of an expression may hold the physical table's name, so shards are read by position.
+   */
+  private static final Map<Method, Method> BY_POSITION = new ConcurrentHashMap<>();
 
   private final Rows rows;
   private final ResultSet first;
@@ -65,7 +72,10 @@ final class MergedResult implements Proxies.Handler {
     Object source = rows.source(column);
     if (source instanceof ResultSet shard) {
       lastRead = shard;
-      return Proxies.forward(shard, method, args);
+      Object[] own = args.clone();
+      own[0] = column;
+      return Proxies.forward(
+          shard, BY_POSITION.computeIfAbsent(method, MergedResult::byPosition), own);
     }
     lastRead = null;
     Class<?> wanted =
@@ -74,5 +84,15 @@ final class MergedResult implements Proxies.Handler {
         wanted == Object.class ? columns.all().getColumnClassName(column) : wanted.getName();
     return Numbers.convert(
         (Number) source, type.substring(type.lastIndexOf('.') + 1), columns.ordering().dialect());
+  }
+
+  private static Method byPosition(Method getter) {
+    Class<?>[] types = getter.getParameterTypes();
+    types[0] = int.class;
+    try {
+      return ResultSet.class.getMethod(getter.getName(), types);
+    } catch (NoSuchMethodException e) {
+      throw new IllegalStateException(e);
+    }
   }
 }

@@ -59,11 +59,11 @@ record Ordering(
   }
 
   /** Compares rows of such values, by the first that differ. */
-  static Comparator<@Nullable Object[]> byEach(List<Comparator<@Nullable Object>> columns) {
+  static Comparator<List<?>> byEach(List<Comparator<@Nullable Object>> columns) {
     return (one, other) -> {
       int order = 0;
       for (int i = 0; i < columns.size() && order == 0; i++) {
-        order = columns.get(i).compare(one[i], other[i]);
+        order = columns.get(i).compare(one.get(i), other.get(i));
       }
       return order;
     };

@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Interleaves results that each shard has sorted. It holds one row of each. */
 final class SortedRows implements Rows {
-  private record Head(ShardQuery query, int rank, Object[] keys) {}
+  private record Head(ShardQuery query, int rank, List<?> keys) {}
 
   private final List<SortKeys> terms = new ArrayList<>();
-  private final Comparator<@Nullable Object[]> order;
+  private final Comparator<List<?>> order;
   private final PriorityQueue<Head> heads;
   private @Nullable Head current;
 
@@ -38,9 +38,9 @@ final class SortedRows implements Rows {
     if (!query.next()) {
       return;
     }
-    Object[] keys = new Object[terms.size()];
-    for (int i = 0; i < keys.length; i++) {
-      keys[i] = terms.get(i).read(query.rows());
+    List<@Nullable Object> keys = new ArrayList<>(terms.size());
+    for (SortKeys term : terms) {
+      keys.add(term.read(query.rows()));
     }
     if (previous != null && order.compare(previous.keys(), keys) > 0) {
       throw new Refusal(

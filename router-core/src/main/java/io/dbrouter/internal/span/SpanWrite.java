@@ -93,6 +93,7 @@ final class SpanWrite {
         new Columns(
             model.getMetaData(),
             model.getMetaData().getColumnCount(),
+            false,
             spanner.ordering(first.database(), execution.connection(first))),
         () -> {});
   }

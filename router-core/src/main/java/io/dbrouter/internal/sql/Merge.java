@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param offset null if there is none, as for the limit
  */
 public record Merge(
+    boolean hasStar,
     int hiddenColumns,
     List<Sort> order,
     @Nullable List<Term> groups,

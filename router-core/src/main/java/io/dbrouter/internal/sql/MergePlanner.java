@@ -58,6 +58,7 @@ final class MergePlanner {
     }
     List<Sort> order = items(orderBy).stream().map(this::sort).toList();
     return new Merge(
+        select.hasStar(),
         hidden.size(),
         order,
         aggregated ? List.copyOf(groups.values()) : null,

@@ -30,7 +30,7 @@ public class Calls {
   }
 
   private long nextUser() {
-    return ++turn % USERS + 1;
+    return ++turn % USERS + 1L;
   }
 
   @Benchmark
