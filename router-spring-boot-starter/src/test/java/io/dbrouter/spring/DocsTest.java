@@ -66,7 +66,8 @@ class DocsTest {
     List<String> expected =
         Stream.concat(
                 known.stream()
-                    .map(
+.filter(name -> !name.startsWith("management.")) // Actuator's own, for every endpoint
+.map(
                         name ->
                             name.replace("db-router.", "")
                                 .replace("datasource-defaults.", "datasources.*.")),
