@@ -10,7 +10,7 @@ import java.lang.annotation.Target;
  * Runs a mapper method on every shard, and merges the results as if all rows were in one table. A
  * statement that cannot be merged exactly throws {@link RoutingException} when it is called.
  *
- * <p>It wins over a {@link DBRouter} on the mapper's type, and over an enclosing route. Databases
+ * <p>It wins over a {@link DBRouter} on the mapper's type, and over an enclosing route. Shards
  * share no snapshot, and rows that tie in an ORDER BY have no promised order.
  */
 @Documented

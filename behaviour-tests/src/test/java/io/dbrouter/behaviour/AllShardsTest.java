@@ -18,6 +18,8 @@ import org.apache.ibatis.annotations.Result;
 import org.apache.ibatis.annotations.Select;
 import org.apache.ibatis.annotations.Update;
 import org.apache.ibatis.cursor.Cursor;
+import org.apache.ibatis.session.ExecutorType;
+import org.apache.ibatis.session.SqlSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -196,6 +198,9 @@ class AllShardsTest extends ShopTest {
       SELECT note, COUNT(*) FROM invoice GROUP BY id | neither grouped
       SELECT id FROM invoice ORDER BY RAND() | does not know
       SELECT -id AS id FROM invoice ORDER BY id + 0 | alias or a column
+      SELECT ABS(i.id) AS id, COUNT(*) FROM invoice i GROUP BY id | alias or a column
+      SELECT id FROM invoice_line ORDER BY paid_at < NOW() | current time
+      SELECT i.id FROM invoice i JOIN outbox o ON o.message = i.note | no key column
       SELECT id FROM invoice UNION SELECT id FROM invoice | This clause
       SELECT id FROM invoice FOR UPDATE | This clause
       SELECT id FROM invoice ORDER BY id LIMIT 1 OFFSET 10001 | limit across shards is 10000
@@ -215,6 +220,32 @@ class AllShardsTest extends ShopTest {
         reason);
 
     assertThat(storedInvoices()).containsExactly("db01.invoice_002 1");
+  }
+
+  @Test
+  void eachProductsOwnTrapIsRefused() {
+    assumeTrue(server.kind() != Server.Kind.H2);
+
+    assertRefused(
+        () ->
+            all.select(
+                server.pick(
+                    "",
+                    "SELECT SUM(id / 3) FROM invoice",
+                    "SELECT id::text FROM invoice ORDER BY id")),
+        server.pick("", "sum of quotients", "alias or a column"));
+  }
+
+  @Test
+  void closingAnOldCursorLeavesTheNextAlone() throws Exception {
+    addThree();
+    try (SqlSession session = sessions.openSession(ExecutorType.REUSE)) {
+      Cursor<Long> first = session.getMapper(Everywhere.class).cursor("SELECT id FROM invoice");
+      assertThat(first).hasSize(3);
+      Cursor<Long> second = session.getMapper(Everywhere.class).cursor("SELECT id FROM invoice");
+      first.close();
+      assertThat(second).hasSize(3);
+    }
   }
 
   @Test

@@ -108,6 +108,10 @@ class ManyKeysTest extends ShopTest {
     assertThat(many.addAll(List.of(), "")).isZero();
     assertThat(many.latest(0, Set.of(), 2)).isEmpty();
     assertThat(many.count()).isZero();
+    assertThat(many.delete("user_id IN", List.of())).isZero();
+    for (String matchesRows : List.of("TRUE", "user_id NOT IN", "id = 1 OR user_id IN")) {
+      assertRefused(() -> many.delete(matchesRows, List.of()), "may match rows");
+    }
   }
 
   @ParameterizedTest

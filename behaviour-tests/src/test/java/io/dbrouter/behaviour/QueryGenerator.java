@@ -24,6 +24,7 @@ final class QueryGenerator {
           "s.big",
           "s.weight",
           "s.qty * s.price",
+          "ROUND(s.price / 3, 3)",
           "COALESCE(s.qty, 0)");
   private static final List<String> VALUES =
       List.of(

@@ -49,6 +49,9 @@ public final class Main {
 
   /** Runs one command, and exits with its status. */
   public static void main(String[] args) {
+    java.util.logging.LogManager.getLogManager()
+        .reset(); // PostgreSQL's driver logs a bad URL, with its password
+
     System.exit(
         commandLine()
             .setOut(new PrintWriter(System.out, true, UTF_8))

@@ -66,8 +66,10 @@ class DocsTest {
     List<String> expected =
         Stream.concat(
                 known.stream()
-.filter(name -> !name.startsWith("management.")) // Actuator's own, for every endpoint
-.map(
+                    .filter(
+                        name ->
+                            !name.startsWith("management.")) // Actuator's own, for every endpoint
+                    .map(
                         name ->
                             name.replace("db-router.", "")
                                 .replace("datasource-defaults.", "datasources.*.")),

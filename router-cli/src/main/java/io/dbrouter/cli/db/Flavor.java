@@ -87,6 +87,12 @@ public sealed interface Flavor permits MySqlFlavor, PostgresFlavor, H2Flavor {
    */
   Optional<String> checkReferences(Shape table, boolean on);
 
+  /**
+   * The rights that a move needs and the account lacks. {@code counters} are those of the tables
+   * that move.
+   */
+  List<String> missingRights(Site site, List<String> counters);
+
   /** Takes the lock that one run holds until its connections end, unless another run has it. */
   boolean tryLock(Site site);
 
@@ -95,6 +101,9 @@ public sealed interface Flavor permits MySqlFlavor, PostgresFlavor, H2Flavor {
   /** Forces all that is committed to disk. */
   void sync(Site site);
 
-  /** Makes the column's next value higher than all that it holds. */
+  /**
+   * Makes the column's next value higher than all that it holds, in whole steps: shards may share
+   * ids out by step.
+   */
   void raiseCounter(Site site, Shape table, Column column);
 }

@@ -8,7 +8,9 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** H2 2.2 and later. */
@@ -102,6 +104,15 @@ record H2Flavor() implements Flavor {
     return Optional.of("ALTER TABLE " + table.sql() + " SET REFERENTIAL_INTEGRITY " + on);
   }
 
+  @Override
+  public List<String> missingRights(Site site, List<String> counters) {
+    return site.value(
+                "SELECT 1 FROM INFORMATION_SCHEMA.USERS WHERE USER_NAME = CURRENT_USER AND IS_ADMIN")
+            == null
+        ? List.of("ADMIN")
+        : List.of();
+  }
+
   /** H2 has no named locks, so this one is a row that is never committed. */
   @Override
   public boolean tryLock(Site site) {
@@ -138,21 +149,30 @@ record H2Flavor() implements Flavor {
       return;
     }
     boolean identity = requireNonNull(column.counter()).isEmpty();
-    String next =
-        identity
-            ? site.value(
-                "SELECT IDENTITY_BASE FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND QUOTE_IDENT(TABLE_NAME) = ? AND COLUMN_NAME = ?",
-                table.sql(),
-                column.name())
-            : site.value("SELECT NEXT VALUE FOR " + column.counter());
-    BigInteger wanted = new BigDecimal(highest).toBigInteger().add(BigInteger.ONE);
-    if (next != null && wanted.compareTo(new BigInteger(next)) > 0) {
+    // Two successive values tell the step.
+    List<BigInteger> values =
+        IntStream.range(0, 2)
+            .mapToObj(
+                ahead ->
+                    identity
+                        ? site.value(
+                            "SELECT IDENTITY_BASE + "
+                                + ahead
+                                + " * IDENTITY_INCREMENT FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND QUOTE_IDENT(TABLE_NAME) = ? AND COLUMN_NAME = ?",
+                            table.sql(),
+                            column.name())
+                        : site.value("SELECT NEXT VALUE FOR " + column.counter()))
+            .map(value -> new BigInteger(requireNonNull(value)))
+            .toList();
+    BigInteger step = values.get(1).subtract(values.get(0));
+    BigInteger behind = new BigDecimal(highest).toBigInteger().subtract(values.get(0));
+    if (behind.signum() >= 0 && step.signum() > 0) {
       site.execute(
           (identity
                   ? "ALTER TABLE " + table.sql() + " ALTER COLUMN " + quote(column.name())
                   : "ALTER SEQUENCE " + column.counter())
               + " RESTART WITH "
-              + wanted);
+              + values.get(1).add(behind.divide(step).multiply(step)));
     }
   }
 }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL 8. */
@@ -108,6 +109,11 @@ record MySqlFlavor() implements Flavor {
         UNION ALL
         SELECT table_name, CONCAT('the engine ', engine, ', which has no transactions')
         FROM information_schema.tables WHERE table_schema = DATABASE() AND engine <> 'InnoDB'
+        UNION ALL
+        SELECT g.table_name, CONCAT('the stored column ', g.column_name, ', whose value depends on the time zone')
+        FROM information_schema.columns g JOIN information_schema.columns t ON t.table_name = g.table_name
+        WHERE g.table_schema = DATABASE() AND g.extra LIKE '%STORED GENERATED%' AND t.table_schema = DATABASE()
+          AND t.data_type = 'timestamp' AND LOCATE(CONCAT('`', t.column_name, '`'), g.generation_expression) > 0
         """);
   }
 
@@ -171,6 +177,21 @@ record MySqlFlavor() implements Flavor {
   @Override
   public Optional<String> checkReferences(Shape table, boolean on) {
     return Optional.of("SET foreign_key_checks = " + (on ? 1 : 0));
+  }
+
+  /** Without TRIGGER, the catalog would hide the triggers. */
+  @Override
+  public List<String> missingRights(Site site, List<String> counters) {
+    List<String> granted =
+        site.list("SHOW GRANTS", row -> row.getString(1)).stream()
+            .flatMap(
+                grant -> Stream.of(grant.replaceFirst("(?s)^GRANT (.*?) ON .*", "$1").split(", ")))
+            .toList();
+    return granted.contains("ALL PRIVILEGES")
+        ? List.of()
+        : Stream.of("INSERT", "DELETE", "CREATE", "DROP", "TRIGGER")
+            .filter(right -> !granted.contains(right))
+            .toList();
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.sql.Types;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL 13 and later. */
@@ -118,6 +119,33 @@ record PostgresFlavor() implements Flavor {
   }
 
   @Override
+  public List<String> missingRights(Site site, List<String> counters) {
+    return Stream.concat(
+            Stream.of("CREATE on the schema")
+                .filter(
+                    right ->
+                        !"t"
+                            .equals(
+                                site.value(
+                                    "SELECT has_schema_privilege(current_schema(), 'CREATE')"))),
+            counters.stream()
+                .filter(
+                    sequence ->
+                        !"t"
+                            .equals(
+                                site.value(
+                                    "SELECT has_sequence_privilege(?::text, 'UPDATE')", sequence)))
+                .map(sequence -> "UPDATE on " + sequence))
+        .toList();
+  }
+
+  /** A large object's column holds only its number. */
+  @Override
+  public boolean canCopy(Column column) {
+    return !column.type().matches("oid|(.*\\.)?lo");
+  }
+
+  @Override
   public boolean tryLock(Site site) {
     return "t"
         .equals(
@@ -134,7 +162,11 @@ record PostgresFlavor() implements Flavor {
   public void raiseCounter(Site site, Shape table, Column column) {
     String sequence = requireNonNull(column.counter());
     site.value(
-        "SELECT setval(?::regclass, highest) FROM (SELECT max(%s)::bigint AS highest FROM %s) stored WHERE highest >= (SELECT last_value FROM %s)"
+        """
+        SELECT setval(seqrelid, last_value + (highest - last_value) / seqincrement * seqincrement)
+        FROM (SELECT max(%s)::bigint AS highest FROM %s) stored, %s, pg_sequence
+        WHERE seqrelid = ?::regclass AND seqincrement > 0 AND highest >= last_value
+        """
             .formatted(quote(column.name()), table.sql(), sequence),
         sequence);
   }

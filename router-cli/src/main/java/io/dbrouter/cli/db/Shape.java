@@ -40,6 +40,20 @@ public record Shape(
     return columns.stream().map(Column::definition).sorted().toList();
   }
 
+  /** The model's unique keys and counters that this table does not have. */
+  public List<String> lacks(Shape model) {
+    List<String> own = guarantees().toList();
+    return model.guarantees().filter(each -> !own.contains(each)).toList();
+  }
+
+  private Stream<String> guarantees() {
+    return Stream.concat(
+        uniqueKeys.stream().map(UniqueKey::toString),
+        columns.stream()
+            .filter(column -> column.counter() != null)
+            .map(column -> "auto-increment on " + Tables.fold(column.name())));
+  }
+
   /** How the columns differ from the model's, if they do. */
   public Optional<String> differenceFrom(Shape model) {
     List<String> own = definition();

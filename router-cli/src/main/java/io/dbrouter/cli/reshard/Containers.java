@@ -23,6 +23,7 @@ final class Containers {
   private static final String STAGE = "db_router_stage_";
 
   private final List<TableMove> tables;
+  private final Set<Place> added = new HashSet<>();
   private final Set<Place> direct = new HashSet<>();
   private final Set<Place> staging = new HashSet<>();
 
@@ -32,17 +33,20 @@ final class Containers {
     Set<Place> moving =
         tables.stream().flatMap(table -> table.all().stream()).collect(Collectors.toSet());
     for (TableMove table : tables) {
+      table.to().places().stream()
+          .filter(place -> new Place(place.site(), stage(place)).exists())
+          .forEach(staging::add);
+      table.added().stream().filter(Place::exists).forEach(added::add);
+      // What an earlier run has staged stays staged, even if a foreign key has gone since.
       table.added().stream()
           .filter(
               place ->
                   place.exists()
+                      && !staging.contains(place)
                       && place
                           .parents()
                           .allMatch(parent -> direct.contains(parent) || !moving.contains(parent)))
           .forEach(direct::add);
-      table.to().places().stream()
-          .filter(place -> new Place(place.site(), stage(place)).exists())
-          .forEach(staging::add);
     }
   }
 
@@ -106,7 +110,7 @@ final class Containers {
       }
     }
     for (Place target : childrenFirst) {
-      if (direct.contains(target)) {
+      if (added.contains(target)) {
         target.site().execute("DELETE FROM " + target.shape().sql());
       }
       dropStage(target);

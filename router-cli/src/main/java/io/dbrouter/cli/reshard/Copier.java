@@ -23,6 +23,11 @@ final class Copier {
 
   /** The digests of what left each source, and of what each target should have got. */
   record Copies(Map<Place, Digest> departed, Map<Place, Digest> arrived) {
+    boolean touches(Place place) {
+      Digest left = departed.get(place);
+      return arrived.containsKey(place) || (left != null && left.rows() > 0);
+    }
+
     Digest expectedIn(Place target) {
       return arrived.getOrDefault(target, new Digest(target.shape().stored().size()));
     }

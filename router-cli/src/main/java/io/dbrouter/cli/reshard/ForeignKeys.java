@@ -79,15 +79,17 @@ final class ForeignKeys {
           while (rows.next()) {
             String key = childKeys.read(rows);
             Place parentHome = parents.home(parentKeys.read(rows));
-            boolean bothStay = child.equals(children.home(key)) && parent.equals(parentHome);
-            if (!bothStay && !Objects.equals(parents.home(key), parentHome)) {
+            boolean childStays = child.equals(children.home(key));
+            if (childStays
+                ? !parent.equals(parentHome)
+                : !Objects.equals(parents.home(key), parentHome)) {
               obstacles.add(
                   "parted",
                   "Rows of "
                       + child
                       + " refer to rows of "
                       + parent
-                      + " that have another key, and would be parted from them. Give both one key, or drop the foreign key.");
+                      + " and would be parted from them. Give both one key, or drop the foreign key.");
             }
           }
         });

@@ -6,12 +6,14 @@ import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Place;
 import java.util.Map;
 
-/** In each database, the digest of the rows that each table has yet to give up. */
+/**
+ * In each database, the digest of the rows that each table has yet to give up. It exists once all
+ * copies are made.
+ */
 record Journal(Site site) {
   private static final String TABLE = "db_router_move";
 
   void write(Map<Place, Digest> departed) {
-    drop();
     create();
     site.transact(
         () -> {
@@ -50,9 +52,13 @@ record Journal(Site site) {
     site.value("DELETE FROM " + TABLE + " WHERE source_table = ?", source.name());
   }
 
+  boolean exists() {
+    return new Place(site, TABLE).exists();
+  }
+
   /** How many rows are still to be deleted, if there is a journal. */
   long rowsLeft() {
-    return new Place(site, TABLE).exists()
+    return exists()
         ? site
             .list(
                 "SELECT digest FROM " + TABLE,

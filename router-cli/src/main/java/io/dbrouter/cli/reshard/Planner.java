@@ -2,6 +2,7 @@ package io.dbrouter.cli.reshard;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Placing;
 import io.dbrouter.cli.schema.Shapes;
@@ -58,6 +59,7 @@ final class Planner {
     }
     records.objections().forEach(objection -> plan.obstacles.add("record", objection));
     checkLayouts();
+    change.all().forEach(this::checkRights);
     List<TableMove> readable = new ArrayList<>();
     for (TableMove table : change.tables()) {
       checkPresence(table);
@@ -103,6 +105,28 @@ final class Planner {
     }
   }
 
+  private void checkRights(Site site) {
+    List<String> counters =
+        change.keyed().stream()
+            .flatMap(table -> table.all().stream())
+            .filter(place -> place.site().equals(site) && place.exists())
+            .flatMap(place -> place.shape().columns().stream())
+            .flatMap(column -> Stream.ofNullable(column.counter()))
+            .distinct()
+            .toList();
+    site.flavor()
+        .missingRights(site, counters)
+        .forEach(
+            right ->
+                plan.obstacles.add(
+                    "rights",
+                    "The account of "
+                        + site
+                        + " lacks the right "
+                        + right
+                        + ". Grant it, or put another account into the yml."));
+  }
+
   private static String defaultDatabase(ConfigFile yml) {
     return requireNonNullElse(
         yml.settings().defaultDatabase(), yml.map().names().databases().get(0));
@@ -118,6 +142,19 @@ final class Planner {
                 + " of the old layout is missing. Check the URL and the counts in "
                 + change.from().file()
                 + ", or create it with 'db-router schema --apply'.");
+      }
+    }
+    for (Site site : change.all()) {
+      Place unsharded = new Place(site, Tables.fold(table.name()));
+      if (!wasListed
+          && !table.all().contains(unsharded)
+          && unsharded.exists()
+          && site.hasRows(unsharded.shape().sql())) {
+        plan.obstacles.add(
+            unsharded
+                + " holds rows, which the split table would not show. List it in "
+                + change.from().file()
+                + " with split: false, so that they move.");
       }
     }
     table.to().places().stream().filter(place -> !place.exists()).forEach(plan.missing::add);

@@ -6,6 +6,8 @@ import io.dbrouter.cli.db.Shape;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Inspection;
 import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.Remarks;
+import io.dbrouter.cli.schema.Shapes;
 import io.dbrouter.cli.support.BadInput;
 import io.dbrouter.cli.support.BaseCommand;
 import io.dbrouter.cli.support.Finding;
@@ -16,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * The steps of a move, in order. Each can be repeated, so a run that was cut off is simply run
@@ -53,6 +56,8 @@ final class Procedure {
         noteIfFrozen();
         plan();
         copyAndSwitch();
+      } else {
+        checkCopiesAreStillThere();
       }
       return settle();
     } catch (Finding | DatabaseFailure | RoutingException e) {
@@ -90,13 +95,13 @@ final class Procedure {
     step("Planning.");
     Plan plan = Planner.plan(change, records, choices, err);
     plan.print(out);
-    refuseObstacles(plan);
+    refuseIfAny(plan.obstacles);
     NewTables.create(change, plan.missing);
     if (!createdAsPlanned(plan)) {
       step("The new tables differ from the old ones. Planning again.");
       Plan second = Planner.plan(change, records, choices, err);
       second.obstacles.print("Obstacle", out);
-      refuseObstacles(second);
+      refuseIfAny(second.obstacles);
     }
   }
 
@@ -114,12 +119,20 @@ final class Procedure {
                       shape ->
                           shape.definition().equals(model.definition())
                               && shape.hazards().isEmpty()
+                              && shape.lacks(model).isEmpty()
                               && model.uniqueKeys().containsAll(shape.uniqueKeys()));
             });
   }
 
-  private static void refuseObstacles(Plan plan) {
-    if (!plan.obstacles.isEmpty()) {
+  private void refuse(Consumer<Remarks> search) {
+    Remarks obstacles = new Remarks();
+    search.accept(obstacles);
+    obstacles.print("Obstacle", out);
+    refuseIfAny(obstacles);
+  }
+
+  private static void refuseIfAny(Remarks obstacles) {
+    if (!obstacles.isEmpty()) {
       throw new Finding("The move is refused. Remove the obstacles first.");
     }
   }
@@ -131,7 +144,14 @@ final class Procedure {
     Pause.of(trust.plus(trust.dividedBy(20))); // clocks run at slightly different rates
 
     step("Copying.");
+    change.all().forEach(site -> new Journal(site).drop());
+    change.all().forEach(Site::forgetCatalog);
     List<TableMove> tables = Tablewise.parentsFirst(change);
+    refuse(
+        obstacles ->
+            tables.forEach(
+                table ->
+                    Shapes.agree(table.all().stream().filter(Place::exists).toList(), obstacles)));
     Containers containers = new Containers(tables);
     Copier.Copies copies;
     try (Throttle throttle = throttle("rows copied")) {
@@ -143,7 +163,7 @@ final class Procedure {
     step("Verifying.");
     Verifier verifier = new Verifier(change, tables, containers, copies);
     verifier.checkCopies();
-    verifier.checkReferences(out);
+    refuse(verifier::findObstacles);
     try (Throttle throttle = throttle("rows rehearsed")) {
       change.all().forEach(site -> new Settler(site, tables, containers, throttle).rehearse());
     }
@@ -155,9 +175,30 @@ final class Procedure {
     records.switchOver();
   }
 
-  private int settle() {
+  /**
+   * A database that was restored or replaced since the switch lacks the rows that others are about
+   * to delete.
+   */
+  private void checkCopiesAreStillThere() {
+    noteSwitched();
+    boolean deletesRemain =
+        change.all().stream().anyMatch(site -> new Journal(site).rowsLeft() > 0);
+    for (Site site : change.all()) {
+      if (!records.hasTakenPart(site) || (deletesRemain && !new Journal(site).exists())) {
+        throw new Finding(
+            site
+                + " is not as this move left it at the switch, so nothing more is deleted. Correct its URL, or bring back its latest state.");
+      }
+    }
+  }
+
+  private void noteSwitched() {
     state =
-        "The move has stopped after the switch, and applications are refused. No row is lost. Run the same command to finish it.";
+        "The move has stopped after the switch, and applications are refused. Run the same command to finish it.";
+  }
+
+  private int settle() {
+    noteSwitched();
     step("Deleting the rows that left, and taking in the staged ones.");
     List<TableMove> tables = Tablewise.parentsFirst(change);
     // A database that is released may be in use again.

@@ -110,6 +110,17 @@ final class Records {
                 : ". A database that is added must be unused."));
   }
 
+  /** Whether the database's record is that of this move, or the one that its end leaves. */
+  boolean hasTakenPart(Site site) {
+    return of(site)
+        .filter(
+            record ->
+                record.number() == site.number()
+                    && (isThisMove(record)
+                        || (record.move() == null && record.layout().equals(change.newLayout()))))
+        .isPresent();
+  }
+
   /** The tables that the old yml or a record lists. */
   List<Table> knownTables() {
     return Stream.concat(

@@ -84,7 +84,23 @@ final class Survey {
         .filter(Place::exists)
         .forEach(
             place ->
-                checkDefinition(place, touched.contains(place) ? plan.obstacles : plan.warnings));
+                checkDefinition(
+                    table, place, touched.contains(place) ? plan.obstacles : plan.warnings));
+    for (Place added : table.added().stream().filter(Place::exists).toList()) {
+      added
+          .shape()
+          .lacks(table.sources().get(0).shape())
+          .forEach(
+              lack ->
+                  plan.obstacles.add(
+                      "lacks " + table.name(),
+                      added
+                          + " lacks the "
+                          + lack
+                          + " of "
+                          + table.sources().get(0)
+                          + ". Add it there, and to db-router.schema."));
+    }
   }
 
   private Optional<Renumbering> renumbering() {
@@ -120,7 +136,7 @@ final class Survey {
   }
 
   /** A fault matters only in a table that rows leave or enter. */
-  private void checkDefinition(Place place, Remarks remarks) {
+  static void checkDefinition(TableMove table, Place place, Remarks remarks) {
     Shape shape = place.shape();
     if (shape.primaryKey().isEmpty()) {
       remarks.add(

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Remarks;
 import io.dbrouter.cli.support.Finding;
-import java.io.PrintWriter;
 import java.util.List;
 
 /** Proves, before the switch, that the copies are exact and that the sources have not changed. */
@@ -46,12 +45,12 @@ record Verifier(
   }
 
   /** Again, since applications could write between the plan and the freeze. */
-  void checkReferences(PrintWriter out) {
-    Remarks obstacles = new Remarks();
+  void findObstacles(Remarks obstacles) {
     new ForeignKeys(change, tables, obstacles).check();
-    obstacles.print("Obstacle", out);
-    if (!obstacles.isEmpty()) {
-      throw new Finding("Foreign keys stand in the way.");
+    for (TableMove table : tables) {
+      table.all().stream()
+          .filter(copies::touches)
+          .forEach(place -> Survey.checkDefinition(table, place, obstacles));
     }
   }
 }

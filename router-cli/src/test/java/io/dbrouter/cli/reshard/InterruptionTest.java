@@ -182,7 +182,7 @@ class InterruptionTest extends ClusterTest {
             }
           };
 
-      move(from, to).expect(2, "No row is lost");
+      move(from, to).expect(2, "The move has stopped");
       reshard("status", from, to).expect(1, "db03 unreachable");
       spare.start();
       move(from, to).expect(0);
@@ -210,5 +210,48 @@ class InterruptionTest extends ClusterTest {
 
     second.get(0).expect(1, "Another reshard");
     cluster.assertUsersLieAs(to, USERS);
+  }
+
+  private void dieAfterTheSwitch(Yml from, Yml to) {
+    TappedDriver.hook =
+        step -> {
+          if (step.startsWith(
+              "after UPDATE db_router_layout")) { // with no records before, the first update is the
+            // switch
+            throw new SQLException("died");
+          }
+        };
+    move(from, to).expect(2, "at the switch");
+    untap();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"db_router_layout", "db_router_move"})
+  void nothingIsDeletedIfTheTargetWasRestoredToAnEarlierState(String lacking) {
+    useOrders();
+    Yml from = cluster.create(2, 1, "jump");
+    Yml to = cluster.yml(3, 1, "jump", TappedDriver::tap);
+    cluster.addUsers(from, USERS);
+    dieAfterTheSwitch(from, to);
+    cluster.database(3).execute("DELETE FROM orders_000", "DROP TABLE " + lacking);
+
+    move(from, to).expect(1, "db03 is not as this move left it");
+
+    cluster.assertUsersLieAs(from, USERS);
+  }
+
+  @Test
+  void stagedRowsSurviveTheLossOfAForeignKey() {
+    useItems(
+        "id INT PRIMARY KEY, user_id BIGINT, parent INT, CONSTRAINT reply FOREIGN KEY (parent) REFERENCES item (id)");
+    Yml from = cluster.create(1, 1, "modulo");
+    Yml to = cluster.yml(2, 1, "modulo", TappedDriver::tap);
+    cluster.insert("1.item_000", "VALUES (1, 1, NULL)");
+    dieAfterTheSwitch(from, to);
+    cluster.database(2).execute("ALTER TABLE item_000 DROP CONSTRAINT reply_000");
+
+    move(from, to).expect(0);
+
+    assertThat(cluster.rows("item", "id", to)).containsExactly("2.item_000 1");
   }
 }

@@ -138,4 +138,24 @@ class WritersTest extends ClusterTest {
     assertThat(cluster.database(1).rows("SELECT id FROM db_router_late1_item_000 ORDER BY id"))
         .containsExactly("1", "2");
   }
+
+  @Test
+  void anObstacleThatAppearsAfterThePlanStopsTheSwitch() {
+    once(
+        "after UPDATE db_router_layout.*",
+        () ->
+            cluster
+                .database(1)
+                .execute(
+                    "ALTER TABLE item_000 "
+                        + Cluster.SERVER.pick(
+                            "DROP PRIMARY KEY",
+                            "DROP PRIMARY KEY",
+                            "DROP CONSTRAINT item_000_pkey")));
+
+    reshard("run", from, to).expect(1, "no primary key");
+    reshard("abort", from, to).expect(0);
+
+    assertThat(cluster.rows("item", "id", to)).containsExactly("1.item_000 1");
+  }
 }

@@ -52,6 +52,7 @@ public final class KeyGuard {
     for (int i = 0; i < analysis.sharded().size(); i++) {
       TableUse use = analysis.sharded().get(i);
       checkSchema(statement, use, database, connection);
+      // DDL may name a table that does not exist yet, and so cannot be inspected.
       if (use.table().column() != null && (!analysis.changesSchema() || usesKey(analysis, use))) {
         KeyColumn column = column(use, route, connection);
         if (route.key() != null) {
@@ -62,6 +63,7 @@ public final class KeyGuard {
     for (int i = 0; i < analysis.keys().size(); i++) {
       KeyUse use = analysis.keys().get(i);
       KeyColumn column = requireNonNull(columns.get(use.table().name()));
+      // A shard that was named outright may be searched for any key.
       boolean exempt = use.role() == Role.SEARCHED && route.key() == null;
       if (!exempt && (use.position() < 0 || use.position() == column.position())) {
         checkValue(statement, use, column, values.of(use), route);
@@ -69,7 +71,6 @@ public final class KeyGuard {
     }
   }
 
-  /** DDL may name a table that does not exist yet, and so cannot be inspected. */
   private static boolean usesKey(Analysis analysis, TableUse use) {
     return analysis.keys().stream().anyMatch(key -> key.table().equals(use.table()));
   }

@@ -17,7 +17,7 @@ final class Binding {
   private boolean poolReadOnly;
   private int poolIsolation = Mode.POOL_ISOLATION;
   private Mode mode;
-  private boolean fresh = true;
+  private boolean recordJustChecked = true;
   private int pins;
   private boolean apart;
 
@@ -49,18 +49,24 @@ final class Binding {
     }
   }
 
+  void checkRecordForStatement() throws SQLException {
+    if (!recordJustChecked) {
+      checkRecord(false);
+    }
+    recordJustChecked = false;
+  }
+
+  void checkRecordForCommit() throws SQLException {
+    checkRecord(true);
+  }
+
   /**
    * Rereads the layout record if its trust has run out. A transaction with a snapshot does so only
    * at its commit: its reads predate any move, and a fresh read would hold a lock.
    */
-  void checkRecord(boolean committing) throws SQLException {
+  private void checkRecord(boolean committing) throws SQLException {
     RecordWatch watch = database.watch;
-    boolean justChecked = fresh && !committing;
-    fresh = false;
-    if (justChecked
-        || watch == null
-        || !watch.isDue()
-        || !(mode.autoCommit() || watch.isRecorded())) {
+    if (watch == null || !watch.isDue() || !(mode.autoCommit() || watch.isRecorded())) {
       return;
     }
     try {
@@ -77,8 +83,8 @@ final class Binding {
   /**
    * Says that no statement follows the binding at once, so the first must check the record itself.
    */
-  void idles() {
-    fresh = false;
+  void markIdle() {
+    recordJustChecked = false;
   }
 
   /** Some drivers ask the server each time. */
@@ -175,8 +181,16 @@ final class Binding {
     }
   }
 
+  void commitAndRelease() throws SQLException {
+    release(true);
+  }
+
+  void rollBackAndRelease() throws SQLException {
+    release(false);
+  }
+
   /** Gives the connection back as it came. */
-  void release(boolean commit) throws SQLException {
+  private void release(boolean commit) throws SQLException {
     try (connection) {
       if (!connection.isClosed()) {
         end(commit);

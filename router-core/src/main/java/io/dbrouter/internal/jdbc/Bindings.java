@@ -23,7 +23,7 @@ final class Bindings {
   private final List<Database> readOutside = new ArrayList<>();
   private Mode mode = Mode.INITIAL;
   private @Nullable Binding home;
-  private boolean homeRead;
+  private boolean homeUsed;
   private boolean written;
 
   /** Once set, the transaction can only roll back. */
@@ -42,14 +42,14 @@ final class Bindings {
       checkNotDoomed();
     }
     Binding binding = choose(database, writes);
-    binding.checkRecord(false);
+    binding.checkRecordForStatement();
     if (!mode.autoCommit()) {
       if (writes) {
         checkIsolation(binding);
         written = true;
       }
       if (binding.equals(home)) {
-        homeRead = true;
+        homeUsed = true;
       } else {
         noteReadOutside(database);
       }
@@ -75,7 +75,7 @@ final class Bindings {
       return moveHome(database);
     }
     // The first shard that was read keeps its snapshot, since it is the likeliest to be written.
-    return written || home.isBusy() || (homeRead && home.database.isShard())
+    return written || home.isBusy() || (homeUsed && home.database.isShard())
         ? borrow(database)
         : moveHome(database);
   }
@@ -84,16 +84,16 @@ final class Bindings {
     Binding old = home;
     home = null;
     if (old != null) {
-      if (homeRead) {
+      if (homeUsed) {
         noteReadOutside(old.database);
       }
       if (old.isBusy()) {
         loans.add(old);
       } else {
-        old.release(true); // first, so that nothing is held during the wait
+        old.commitAndRelease(); // first, so that nothing is held during the wait
       }
     }
-    homeRead = false;
+    homeUsed = false;
     home = new Binding(database, database.connect(), mode);
     return home;
   }
@@ -113,7 +113,7 @@ final class Bindings {
     if (home != null && !home.isBusy()) {
       Binding idle = home;
       home = null;
-      idle.release(true);
+      idle.commitAndRelease();
     }
     // Whoever holds a connection out of order, for an open cursor, must not wait for a main pool.
     boolean inOrder =
@@ -133,7 +133,7 @@ final class Bindings {
     for (Binding binding : apart) {
       try {
         if (loans.remove(binding)) {
-          binding.release(false);
+          binding.rollBackAndRelease();
         }
       } catch (SQLException e) {
         failure = e;
@@ -200,7 +200,7 @@ final class Bindings {
   void checkCanCommit() throws SQLException {
     checkNotDoomed();
     if (written && home != null) {
-      home.checkRecord(true);
+      home.checkRecordForCommit();
     }
   }
 
@@ -214,21 +214,21 @@ final class Bindings {
   void returnIdleLoans() throws SQLException {
     for (int i = loans.size() - 1; i >= 0; i--) {
       if (!loans.get(i).isBusy()) {
-        loans.remove(i).release(true);
+        loans.remove(i).commitAndRelease();
       }
     }
   }
 
   /** Any connection to the database, for a question that runs no statement. */
   Connection any(Database database, boolean routed) throws SQLException {
-    boolean free = home == null || (routed && !written && !homeRead && !home.isBusy());
+    boolean free = home == null || (routed && !written && !homeUsed && !home.isBusy());
     Binding binding = free ? choose(database, false) : requireNonNull(home);
-    binding.idles();
+    binding.markIdle();
     return binding.connection;
   }
 
   void setMode(Mode wanted) throws SQLException {
-    if (wanted.autoCommit() && !mode.autoCommit() && (homeRead || doom != null)) {
+    if (wanted.autoCommit() && !mode.autoCommit() && (homeUsed || doom != null)) {
       commit(); // as JDBC has it
     }
     if (home != null) {
@@ -261,7 +261,7 @@ final class Bindings {
       home.end(commit);
     }
     written = false;
-    homeRead = false;
+    homeUsed = false;
     doom = null;
     readOutside.clear();
     returnIdleLoans();
@@ -304,7 +304,7 @@ final class Bindings {
     home = null;
     if (next != null) {
       try {
-        next.release(false);
+        next.rollBackAndRelease();
       } finally {
         close();
       }

@@ -25,11 +25,14 @@ public final class Lease {
   }
 
   /**
-   * Says whether the logical connection makes its statements on this lease, through whatever wraps
-   * it.
+   * Makes the logical connection create its statements on this lease, through whatever wraps it.
    */
-  public void aim(boolean here) {
-    logical.aim(here ? binding : null);
+  public void aim() {
+    logical.aim(binding);
+  }
+
+  public void stopAiming() {
+    logical.aim(null);
   }
 
   /** Keeps the connection until the statement is closed or finished. */

@@ -27,7 +27,10 @@ public final class SpanLease implements AutoCloseable {
     this.inTransaction = !bindings.mode().autoCommit();
   }
 
-  /** {@code atomic} asks for a local transaction in each database where the caller has none. */
+  /**
+   * {@code atomic} asks for a local transaction in each database where the caller has none, and for
+   * a savepoint in the caller's.
+   */
   static SpanLease open(Bindings bindings, List<Database> databases, boolean writes, boolean atomic)
       throws SQLException {
     SpanLease lease = new SpanLease(bindings);
@@ -66,7 +69,7 @@ public final class SpanLease implements AutoCloseable {
       return;
     }
     for (Binding binding : held.values()) {
-      binding.checkRecord(true);
+      binding.checkRecordForCommit();
     }
     List<Database> written = new ArrayList<>();
     for (Binding binding : held.values()) {
@@ -80,7 +83,7 @@ public final class SpanLease implements AutoCloseable {
                 + written
                 + ". Not written: "
                 + held.keySet().stream().skip(written.size() + 1).toList()
-                + ". Repeat the call for the rows that are missing.",
+                + ". Do not repeat the whole call: make up for it only where it is missing, as with ShardRouter.forEachShard.",
             e);
       }
       written.add(binding.database);

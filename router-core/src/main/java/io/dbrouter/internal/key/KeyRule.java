@@ -126,6 +126,14 @@ public final class KeyRule {
 
   /** The call's key as text, or null if only the type is annotated and this call has no key. */
   public @Nullable String keyOf(@Nullable Object[] args) {
+    if (list != null && onMethod) {
+      throw new Refusal(
+          Refusal.Reason.BAD_KEY,
+          what
+              + " is in the elements of "
+              + list.argument().name()
+              + ", and only a mapper's statement can be split by shard. Move @DBRouter to the mapper method, or route each key with ShardRouter.");
+    }
     Candidate source = null;
     Object key = null;
     for (Candidate candidate : candidates) {
@@ -144,14 +152,7 @@ public final class KeyRule {
         key = value;
       }
     }
-    if (list != null && onMethod) {
-      throw new Refusal(
-          Refusal.Reason.BAD_KEY,
-          what
-              + " is in the elements of "
-              + list.argument().name()
-              + ", and only a mapper's statement can be split by shard. Move @DBRouter to the mapper method, or route each key with ShardRouter.");
-    } else if (source == null && onMethod) {
+    if (source == null && onMethod) {
       throw new Refusal(Refusal.Reason.BAD_KEY, notFound(args) + " " + remedy());
     }
     return source == null ? null : Keys.text(key, what);

@@ -1,8 +1,7 @@
 package io.dbrouter.internal.plugin;
 
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.sql.Dialect;
-import io.dbrouter.internal.sql.SpanPlan;
+import io.dbrouter.internal.sql.EmptyList;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -15,9 +14,9 @@ final class NoRows {
 
   /** Nothing, or the 0 of a lone COUNT. */
   @SuppressWarnings("unchecked") // the statement's own result type
-  static <E> List<E> list(MappedStatement statement, String sql, Dialect dialect) {
+  static <E> List<E> list(MappedStatement statement, EmptyList sql) {
     List<Object> rows = new ArrayList<>();
-    if (SpanPlan.countsNothing(sql, dialect)) {
+    if (sql.countsZero()) {
       Class<?> type = statement.getResultMaps().get(0).getType();
       rows.add(
           switch (type.getSimpleName()) {

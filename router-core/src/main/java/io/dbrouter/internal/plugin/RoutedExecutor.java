@@ -6,6 +6,7 @@ import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.jdbc.Database;
 import io.dbrouter.internal.jdbc.LogicalConnection;
 import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.sql.EmptyList;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +22,7 @@ import org.apache.ibatis.executor.SimpleExecutor;
 import org.apache.ibatis.executor.keygen.SelectKeyGenerator;
 import org.apache.ibatis.mapping.BoundSql;
 import org.apache.ibatis.mapping.MappedStatement;
+import org.apache.ibatis.mapping.SqlCommandType;
 import org.apache.ibatis.reflection.MetaObject;
 import org.apache.ibatis.session.ResultHandler;
 import org.apache.ibatis.session.RowBounds;
@@ -79,7 +81,18 @@ final class RoutedExecutor implements Executor {
   }
 
   private <E> List<E> noRows(MappedStatement statement, BoundSql boundSql) throws SQLException {
-    return NoRows.list(statement, boundSql.getSql(), dispatch.databases.fallback().dialect());
+    return NoRows.list(statement, emptyList(boundSql));
+  }
+
+  private int noUpdate(MappedStatement statement, @Nullable Object parameter) throws SQLException {
+    if (statement.getSqlCommandType() != SqlCommandType.INSERT) {
+      emptyList(statement.getBoundSql(parameter)); // which refuses what would match rows
+    }
+    return 0;
+  }
+
+  private EmptyList emptyList(BoundSql boundSql) throws SQLException {
+    return new EmptyList(boundSql.getSql(), dispatch.databases.fallback().dialect());
   }
 
   @Override
@@ -104,7 +117,7 @@ final class RoutedExecutor implements Executor {
       BoundSql boundSql = statement.getBoundSql(parameter);
       CacheKey key = delegate.createCacheKey(statement, parameter, bounds, boundSql);
       key.update(route.id());
-      return route.isEmpty()
+      return route.hasNoKeys()
           ? noRows(statement, boundSql)
           : delegate.query(statement, parameter, bounds, handler, key, boundSql);
     } catch (RuntimeException e) {
@@ -128,7 +141,7 @@ final class RoutedExecutor implements Executor {
       key.update(route.id());
     }
     try (var unused = dispatch.routes.ensure(route)) {
-      return route.isEmpty()
+      return route.hasNoKeys()
           ? noRows(statement, requireNonNull(boundSql))
           : delegate.query(statement, parameter, bounds, handler, key, boundSql);
     } catch (RuntimeException e) {
@@ -141,7 +154,7 @@ final class RoutedExecutor implements Executor {
       throws SQLException {
     Route route = route(statement, parameter);
     try (var unused = dispatch.routes.ensure(route)) {
-      return route.isEmpty()
+      return route.hasNoKeys()
           ? NoRows.cursor(noRows(statement, statement.getBoundSql(parameter)))
           : delegate.queryCursor(statement, parameter, bounds);
     } catch (RuntimeException e) {
@@ -153,8 +166,8 @@ final class RoutedExecutor implements Executor {
   public int update(MappedStatement statement, Object parameter) throws SQLException {
     Route route = route(statement, parameter);
     try (var unused = dispatch.routes.ensure(route)) {
-      if (route.isEmpty()) {
-        return 0;
+      if (route.hasNoKeys()) {
+        return noUpdate(statement, parameter);
       }
       return statement.getKeyGenerator() instanceof SelectKeyGenerator generator
           ? updateWithSelectKey(statement, parameter, route, generator)

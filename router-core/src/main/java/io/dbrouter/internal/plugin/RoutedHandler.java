@@ -64,7 +64,7 @@ final class RoutedHandler implements StatementHandler {
   }
 
   /** Only now have all other plugins had their say on the SQL. */
-  private Lease lease(Connection connection) throws SQLException {
+  private Lease resolveAndLease(Connection connection) throws SQLException {
     String sql = delegate.getBoundSql().getSql();
     analysis = dispatch.analyze(tag == null ? sql : sql.replace(tag, ""), route);
     Database database = dispatch.database(mapped, analysis, route);
@@ -105,15 +105,15 @@ final class RoutedHandler implements StatementHandler {
 
   @Override
   public Statement prepare(Connection connection, Integer transactionTimeout) throws SQLException {
-    Lease granted = lease(connection);
+    Lease granted = resolveAndLease(connection);
     Internals.setSql(delegate.getBoundSql(), physicalSql);
-    granted.aim(true);
+    granted.aim();
     try {
       return delegate.prepare(connection, transactionTimeout);
     } catch (SQLException e) {
       throw granted.database().named(e);
     } finally {
-      granted.aim(false);
+      granted.stopAiming();
       restoreSql();
     }
   }
@@ -124,12 +124,12 @@ final class RoutedHandler implements StatementHandler {
 
   @Override
   public void parameterize(Statement statement) throws SQLException {
-    boolean prepared = lease != null;
+    boolean isNew = lease != null;
     // A kept statement skips prepare, but not the rules.
     Lease granted =
         lease != null
             ? lease
-            : lease(Internals.executor(delegate).getTransaction().getConnection());
+            : resolveAndLease(Internals.executor(delegate).getTransaction().getConnection());
     Analysis analyzed = requireNonNull(analysis);
     granted.start(statement);
     boolean passed = false;
@@ -144,7 +144,7 @@ final class RoutedHandler implements StatementHandler {
     } catch (SQLException e) {
       throw granted.database().named(e);
     } finally {
-      if (!passed && prepared) {
+      if (!passed && isNew) {
         // An earlier call may have left rows in a kept statement's batch, so only a new one goes.
         statement.close();
         granted.finish(statement);

@@ -95,8 +95,8 @@ final class SpanningHandler implements StatementHandler {
     SpanningStatement spanning = spanning(statement);
     spanning.setStreamed(true);
     try {
-      return new RoutedCursor<>(
-          delegate.queryCursor(statement), dispatch.routes, Route.NONE, spanning::finish);
+      Cursor<E> cursor = delegate.queryCursor(statement);
+      return new RoutedCursor<>(cursor, dispatch.routes, Route.NONE, spanning.execution()::close);
     } catch (SQLException | RuntimeException e) {
       spanning.finish();
       throw e;

@@ -172,19 +172,21 @@ public final class LayoutCheck {
       }
     } catch (Misconfiguration e) {
       if (e.getCause() == null) { // a disagreement, so what was written may be wrong
-        founded.forEach(
-            database ->
-                on(
-                    database,
-                    connection -> {
-                      RecordTable.delete(connection);
-                      return database;
-                    }));
+        founded.forEach(database -> withdraw(database, e));
       }
       throw e;
     }
     databases.forEach(database -> on(database, connection -> activate(database, connection)));
     log.info("The databases now record the layout [{}].", layout);
+  }
+
+  private static void withdraw(Database database, Misconfiguration reason) {
+    try (Connection connection = database.connect()) {
+      connection.setAutoCommit(true);
+      RecordTable.delete(connection);
+    } catch (SQLException e) {
+      reason.addSuppressed(e);
+    }
   }
 
   private boolean found(Database database, Connection connection) throws SQLException {
@@ -225,7 +227,7 @@ public final class LayoutCheck {
     } catch (SQLException e) {
       throw new Misconfiguration(
           "The layout record of " + database + " cannot be checked or written: " + e.getMessage(),
-          "Grant SELECT, INSERT and UPDATE on "
+          "Grant SELECT, INSERT, UPDATE and DELETE on "
               + RecordTable.NAME
               + ", after creating it if the account may not ("
               + RecordTable.DDL

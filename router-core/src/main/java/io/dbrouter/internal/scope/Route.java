@@ -39,7 +39,7 @@ public record Route(
   }
 
   /** Whether it spans the shards of no key at all. */
-  public boolean isEmpty() {
+  public boolean hasNoKeys() {
     return keys != null && keys.isEmpty();
   }
 

@@ -15,7 +15,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** The connections and statements of one run of a spanning statement. Closing it gives all back. */
-final class Execution implements AutoCloseable {
+public final class Execution implements AutoCloseable {
   /** Makes a physical statement as MyBatis asked for the logical one. */
   interface Factory {
     PreparedStatement prepare(Connection connection, String sql, boolean scrolls)

@@ -68,12 +68,17 @@ final class Measure {
       return new Partial(keys == null ? null : keys.read(row), origin, BigDecimal.ZERO);
     }
     boolean averages = term.function() == Merge.Function.AVG;
-    int sum = averages ? column + 1 : column;
-    Object value =
-        row.getObject(sum) == null
+    BigDecimal count = averages ? row.getBigDecimal(column + 2) : BigDecimal.ZERO;
+    if (!floating) {
+      return new Partial(row.getBigDecimal(averages ? column + 1 : column), origin, count);
+    }
+    // PostgreSQL sums a real with fewer digits than it averages one.
+    return new Partial(
+        row.getObject(column) == null
             ? null
-            : floating ? (Object) row.getDouble(sum) : row.getBigDecimal(sum);
-    return new Partial(value, origin, averages ? row.getBigDecimal(column + 2) : BigDecimal.ZERO);
+            : row.getDouble(column) * (averages ? count.doubleValue() : 1),
+        origin,
+        count);
   }
 
   Partial combine(Partial one, Partial other) {

@@ -71,10 +71,10 @@ final class SortKeys {
   @Nullable Object read(ResultSet row) throws SQLException {
     return switch (kind) {
       case EXACT -> row.getBigDecimal(column);
+      // Not getDouble, which gives a real differently in text and in binary transfer. Adding 0
+      // makes -0.0 equal 0.0.
       case FLOATING ->
-          row.getObject(column) == null
-              ? null
-              : row.getDouble(column) + 0.0; // which makes -0.0 equal 0.0
+          row.getObject(column) instanceof Number number ? number.doubleValue() + 0.0 : null;
       case BOOLEAN -> row.getObject(column);
       case YEAR -> row.getObject(column, Integer.class);
       case DATE -> row.getObject(column, LocalDate.class);

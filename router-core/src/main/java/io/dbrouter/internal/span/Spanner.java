@@ -144,7 +144,10 @@ public final class Spanner {
       Object value = item.key() == null ? null : parameters.value(item.key());
       String shown = (value == null || value.equals("")) ? null : KeyColumn.text(value);
       if (shown == null && !(plan.inserts() && items.size() == ofElements.size())) {
-        throw notInParts(call);
+        throw new Refusal(
+            Refusal.Reason.UNMERGEABLE,
+            call.statement()
+                + " has a key that is computed, missing or of no key's type, so its shard is unknown. Pass each key as a plain parameter.");
       }
       keys.add(shown != null ? shown : ofElements.get(keys.size()));
     }

@@ -64,6 +64,14 @@ public final class SpanningStatement implements Proxies.Handler {
     this.streamed = streamed;
   }
 
+  /**
+   * The present run, which a cursor must end itself: by then a kept statement may be in a later
+   * one.
+   */
+  public Execution execution() {
+    return requireNonNull(execution);
+  }
+
   /** Gives the connections back. */
   public void finish() throws SQLException {
     Execution open = execution;
@@ -145,7 +153,8 @@ public final class SpanningStatement implements Proxies.Handler {
       return false;
     }
     SpanQuery query = new SpanQuery(spanner, current, plan.merge(), parts, streamed);
-    result = query.run(open(parts, false, query.needsTransaction()), this::finish);
+    Execution own = open(parts, false, query.needsTransaction());
+    result = query.run(own, own::close);
     count = -1;
     return true;
   }

@@ -13,14 +13,15 @@ final class Expressions {
   private static final Set<String> CALLS =
       words(
           """
-      ABS CEIL CEILING FLOOR MOD POWER ROUND SIGN SQRT TRUNC TRUNCATE EXP LN LOG GREATEST LEAST BITAND BITOR
+      ABS CEIL CEILING FLOOR MOD POW POWER ROUND SIGN SQRT TRUNC TRUNCATE EXP LN LOG GREATEST LEAST BITAND BITOR
       COALESCE IFNULL NULLIF NVL IF ISNULL CAST CONVERT
       CHAR_LENGTH CHARACTER_LENGTH LENGTH OCTET_LENGTH CONCAT CONCAT_WS LOWER UPPER TRIM LTRIM RTRIM LEFT RIGHT LPAD RPAD
       SUBSTR SUBSTRING SUBSTRING_INDEX SPLIT_PART REPLACE POSITION LOCATE INSTR STRPOS FIND_IN_SET FIELD HEX MD5 REGEXP_LIKE
       DATE TIME TIMESTAMP YEAR QUARTER MONTH WEEK DAY DAYOFMONTH DAYOFWEEK HOUR MINUTE SECOND EXTRACT DATE_PART DATE_TRUNC
       DATE_FORMAT FORMATDATETIME TO_CHAR TO_DATE TO_TIMESTAMP STR_TO_DATE FROM_UNIXTIME UNIX_TIMESTAMP CONVERT_TZ
       DATE_ADD DATE_SUB DATEADD DATEDIFF TIMESTAMPADD TIMESTAMPDIFF NOW CURDATE CURRENT_TIMESTAMP LOCALTIMESTAMP
-      JSON_EXTRACT JSON_UNQUOTE JSON_CONTAINS JSON_SET JSONB_SET
+      YEARWEEK WEEKDAY LAST_DAY TO_DAYS UNHEX UUID_TO_BIN BIN_TO_UUID REGEXP_REPLACE
+      JSON_VALUE JSON_EXTRACT JSON_UNQUOTE JSON_CONTAINS JSON_SET JSONB_SET
       DECIMAL NUMERIC CHAR VARCHAR DATETIME BINARY
       """);
 
@@ -35,6 +36,8 @@ final class Expressions {
       """);
 
   private static final Set<String> AGGREGATES = words("COUNT SUM MIN MAX AVG");
+  private static final Set<String> CLOCKS =
+      words("NOW CURDATE CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP");
   private static final Set<String> QUERIES = words("SELECT TABLE VALUES WITH");
   private static final Set<String> DEPEND_ON_THE_RUN =
       words("OVER ROWNUM _ROWID_ NEXT NEXTVAL @ {");
@@ -89,6 +92,17 @@ final class Expressions {
                 "An expression around an aggregate",
                 "Select the aggregate by itself, and compute the rest from it.")
             : unknown(tokens, i, "A function that the router does not know");
+      }
+    }
+  }
+
+  /**
+   * Each shard reads its own clock, so values that depend on it cannot be compared between them.
+   */
+  static void checkTimeless(Tokens tokens, Span expression) {
+    for (int i = expression.from(); i < expression.to(); i++) {
+      if (tokens.isAny(i, CLOCKS) || tokens.are(i, "UNIX_TIMESTAMP", "(", ")")) {
+        throw refusal(tokens, i, "Ordering or grouping by the current time", "Pass the time in.");
       }
     }
   }

@@ -83,6 +83,13 @@ final class FromClause {
           "An outer join that keeps the rows of a table that is not split",
           "Start from the split table, or use an inner join.");
     }
+    if (joined.column() == null) {
+      throw Expressions.refusal(
+          tokens,
+          first,
+          "A join of a table that has no key column",
+          "Read that table in a call of its own.");
+    }
     int next = condition;
     while (next < end
         && !(tokens.isAny(next, JOINS) && !(tokens.isName(next) && tokens.is(next + 1, "(")))) {

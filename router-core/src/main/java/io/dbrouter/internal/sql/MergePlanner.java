@@ -42,6 +42,14 @@ final class MergePlanner {
     for (Span term : items(groupBy)) {
       Span expression = select.resolve(term, true);
       Expressions.checkRowWise(tokens, expression);
+      if (!Fragment.of(tokens, expression.from(), expression.to()).parameters().isEmpty()) {
+        // The database would not take its hidden copy for the same expression.
+        throw Expressions.refusal(
+            tokens,
+            expression.from(),
+            "A grouped expression with a parameter",
+            "Write the value as a literal.");
+      }
       groups.put(expression, compared(Function.VALUE, expression, null));
     }
     List<Term> outputs = new ArrayList<>();
@@ -56,7 +64,8 @@ final class MergePlanner {
         Expressions.checkRowWise(tokens, expression);
       }
     }
-    List<Sort> order = items(orderBy).stream().map(this::sort).toList();
+    List<Sort> order =
+        items((aggregated && groupBy == null) ? null : orderBy).stream().map(this::sort).toList();
     return new Merge(
         select.hasStar(),
         hidden.size(),
@@ -158,6 +167,20 @@ final class MergePlanner {
     if (function == Function.MIN || function == Function.MAX) {
       return compared(function, call, fallback);
     }
+    boolean isRounded =
+        Expressions.isCall(tokens, argument)
+            && (tokens.is(argument.from(), "ROUND") || tokens.is(argument.from(), "CAST"));
+    if (tokens.dialect == Dialect.MYSQL
+        && function != Function.COUNT
+        && !isRounded
+        && IntStream.range(argument.from(), argument.to()).anyMatch(i -> tokens.is(i, "/"))) {
+      // MySQL adds with more digits than it sends.
+      throw Expressions.refusal(
+          tokens,
+          call.from(),
+          "A sum of quotients",
+          "Put ROUND around the quotient, or divide the result.");
+    }
     Term term = term(function, call, fallback);
     hidden.add(Fragment.of(tokens, call.from(), call.to()));
     if (function == Function.AVG) {
@@ -169,6 +192,7 @@ final class MergePlanner {
   }
 
   private Term compared(Function function, Span expression, @Nullable BigDecimal fallback) {
+    Expressions.checkTimeless(tokens, expression);
     Term term = term(function, expression, fallback);
     Fragment value = Fragment.of(tokens, expression.from(), expression.to());
     hidden.add(value);

@@ -22,6 +22,7 @@ final class SelectList {
   private final List<Span> expressions = new ArrayList<>();
   private final Map<String, Span> byName = new HashMap<>();
   private final Set<String> aliases = new HashSet<>();
+  private final Set<String> casts = new HashSet<>();
   private boolean hasStar;
 
   SelectList(Tokens tokens, Span list) {
@@ -56,10 +57,26 @@ final class SelectList {
       if (!isColumn || !tokens.foldedName(expression.to() - 1).equals(name)) {
         aliases.add(name);
       }
+    } else if (tokens.dialect == Dialect.POSTGRESQL) {
+      nameAfterCastColumn(expression);
     }
   }
 
-  private static Span withoutAlias(Tokens tokens, Span item) {
+  /** PostgreSQL names a cast after its column, and ORDER BY then means the cast. */
+  private void nameAfterCastColumn(Span expression) {
+    boolean isCast = tokens.is(expression.from(), "CAST");
+    int column =
+        IntStream.range(expression.from() + (isCast ? 1 : 0), expression.to())
+            .filter(i -> !tokens.is(i, "("))
+            .findFirst()
+            .orElse(expression.from());
+    int last = tokens.lastName(column);
+    if (tokens.isName(column) && (isCast ? tokens.is(last + 1, "AS") : tokens.is(last + 1, "::"))) {
+      casts.add(tokens.foldedName(last));
+    }
+  }
+
+  static Span withoutAlias(Tokens tokens, Span item) {
     int last = item.to() - 1;
     if (item.length() > 2 && tokens.is(last - 1, "AS")) {
       return new Span(item.from(), last - 1);
@@ -99,58 +116,32 @@ final class SelectList {
           tokens, first, "A constant or a parameter in ORDER BY or GROUP BY", "Name a column.");
     }
     Span named = term.length() == 1 ? byName.get(tokens.foldedName(first)) : null;
-    // Products differ in whether such a name means the alias or the table's column.
-    Span mustBeClear = named == null ? term : groups ? named : new Span(0, 0);
-    for (int i = mustBeClear.from(); i < mustBeClear.to(); i++) {
-      boolean isBareName =
-          tokens.isName(i)
-              && !tokens.is(i - 1, ".")
-              && !tokens.is(i + 1, "(")
-              && !tokens.is(i + 1, ".");
-      if (isBareName
-          && (named == null
-              ? aliases.contains(tokens.foldedName(i)) && !Expressions.isAggregate(tokens, term)
-              : aliases.contains(tokens.foldedName(first))
-                  && tokens.foldedName(i).equals(tokens.foldedName(first)))) {
-        throw Expressions.refusal(
-            tokens,
-            first,
-            "A name that may be an alias or a column",
-            "Use the alias by itself, and give it a name that no column has.");
-      }
+    boolean unclear =
+        named == null
+            ? (term.length() == 1 && !groups && casts.contains(tokens.foldedName(first)))
+                || (!Expressions.isAggregate(tokens, term) && usesAlias(term))
+            : groups
+                && aliases.contains(tokens.foldedName(first))
+                && names(named)
+                    .anyMatch(i -> tokens.foldedName(i).equals(tokens.foldedName(first)));
+    if (unclear) { // products differ in which of the two it means
+      throw Expressions.refusal(
+          tokens,
+          first,
+          "A name that may be an alias or a column",
+          "Use the alias by itself, and give it a name that no column has.");
     }
     return named == null ? term : named;
   }
 
-  /** Works on the broken SQL that an empty collection leaves, too. */
-  static boolean isLoneCount(Tokens tokens) {
-    List<Span> clauses = tokens.split(1, tokens.size(), "FROM");
-    if (!tokens.is(0, "SELECT") || tokens.split(0, tokens.size(), "GROUP").size() > 1) {
-      return false;
-    }
-    List<Span> items =
-        tokens.split(1, clauses.get(0).to(), ",").stream()
-            .map(item -> withoutAlias(tokens, item))
-            .toList();
-    if (items.size() == 1
-        && tokens.is(1, "COUNT")
-        && Expressions.isAggregate(tokens, items.get(0))) {
-      return true;
-    }
-    boolean aggregates =
-        IntStream.range(1, clauses.get(0).to())
-            .anyMatch(i -> Expressions.isAggregate(tokens, new Span(i, tokens.next(i + 1))));
-    if (aggregates
-        && items.stream()
-            .anyMatch(
-                item ->
-                    tokens.is(item.from(), "COUNT") || !Expressions.isAggregate(tokens, item))) {
-      throw Expressions.refusal(
-          tokens,
-          1,
-          "The totals of an empty collection",
-          "Skip the call when the collection is empty.");
-    }
-    return false;
+  private boolean usesAlias(Span expression) {
+    return names(expression)
+        .anyMatch(i -> !tokens.is(i - 1, ".") && aliases.contains(tokens.foldedName(i)));
+  }
+
+  /** The tokens that may be columns. */
+  private IntStream names(Span expression) {
+    return IntStream.range(expression.from(), expression.to())
+        .filter(i -> tokens.isName(i) && !tokens.is(i + 1, "(") && !tokens.is(i + 1, "."));
   }
 }

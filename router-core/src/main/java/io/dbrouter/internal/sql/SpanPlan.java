@@ -41,11 +41,4 @@ public record SpanPlan(
         + 24L * whole.parameters().size()
         + (items == null ? 0 : 200L * items.size());
   }
-
-  /**
-   * What a query gives that has no rows to read: true for a lone COUNT's 0, and false for nothing.
-   */
-  public static boolean countsNothing(String sql, Dialect dialect) {
-    return SelectList.isLoneCount(Tokenizer.tokenize(sql, dialect));
-  }
 }

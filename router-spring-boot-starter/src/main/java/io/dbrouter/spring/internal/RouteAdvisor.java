@@ -30,11 +30,11 @@ public final class RouteAdvisor extends StaticMethodMatcherPointcutAdvisor {
     this.engine = SingletonSupplier.of(() -> router.getObject().engine());
     // Outside the transaction advice, so that the route lasts through the commit.
     setOrder(Ordered.HIGHEST_PRECEDENCE + 100);
-    setClassFilter(this::isRouted);
-    setAdvice((MethodInterceptor) call -> route(call));
+    setClassFilter(this::checkIfRouted);
+    setAdvice((MethodInterceptor) this::invoke);
   }
 
-  private boolean isRouted(Class<?> proxied) {
+  private boolean checkIfRouted(Class<?> proxied) {
     Class<?> type = ClassUtils.getUserClass(proxied);
     boolean routed = KeyRules.isRouted(type);
     if (routed) {
@@ -48,7 +48,7 @@ public final class RouteAdvisor extends StaticMethodMatcherPointcutAdvisor {
     return rules.find(ClassUtils.getUserClass(type), method) != null;
   }
 
-  private @Nullable Object route(MethodInvocation call) throws Throwable {
+  private @Nullable Object invoke(MethodInvocation call) throws Throwable {
     Object target = requireNonNull(call.getThis());
     KeyRule rule = rules.find(ClassUtils.getUserClass(target), call.getMethod());
     // The plugin splits a statement with many keys.
@@ -56,14 +56,14 @@ public final class RouteAdvisor extends StaticMethodMatcherPointcutAdvisor {
       return call.proceed();
     }
     Routes routes = engine.obtain().routes();
-    try (var unused = routes.enter(route(call, rule, routes))) {
+    try (var unused = routes.enter(routeOf(call, rule, routes))) {
       return call.proceed();
     } catch (RuntimeException e) {
       throw engine.obtain().traffic().failed(Refusal.unwrap(e));
     }
   }
 
-  private static Route route(MethodInvocation call, KeyRule rule, Routes routes) {
+  private static Route routeOf(MethodInvocation call, KeyRule rule, Routes routes) {
     String key = rule.keyOf(call.getArguments());
     Route route = key == null ? routes.current() : routes.toKey(key, rule.method());
     // A mapper's default method may go on to call neighbours that have the key.

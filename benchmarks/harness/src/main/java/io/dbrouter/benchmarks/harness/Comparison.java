@@ -17,7 +17,7 @@ import org.openjdk.jmh.util.ListStatistics;
 /** Lets the contenders take turns, and prints their costs as ratios to the first one's. */
 public final class Comparison {
   private static final int GENERATIONS = Integer.getInteger("generations", 3);
-  private static final int TURN_MILLIS = 400;
+  private static final int TURN_MILLIS = 200;
   private static final int WARM_UP_MILLIS = 5_000;
   private static final int COLD_STARTS = 5;
   private static final List<String> ALL =
@@ -51,20 +51,20 @@ public final class Comparison {
                     "insert100",
                     "dynamicSql",
                     "page"),
-                3);
-        case "mysql" -> compare("MySQL", ALL, cases(List.of(1), "select", "insert"), 10);
+                6);
+        case "mysql" -> compare("MySQL", ALL, cases(List.of(1), "select", "insert"), 25);
         case "start" -> coldStarts();
         case "scale" -> {
           compare(
               "2x4 and 16x256",
               List.of("db-router", "db-router 16 256"),
               cases(List.of(1), "select"),
-              5);
+              15);
           compare(
               "Long inserts",
               List.of("plain", "db-router"),
               cases(List.of(1), "insert1000", "insert10000"),
-              3);
+              6);
         }
         default ->
             throw new IllegalArgumentException(

@@ -18,7 +18,7 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** Its driver, with inline algorithms, as in its quick start. */
+/** Its driver, with a class-based algorithm. */
 @EnableAutoConfiguration
 @MapperScan(basePackageClasses = Application.class, annotationClass = Mapper.class)
 public class Application {
@@ -29,11 +29,12 @@ public class Application {
         tables:
           orders:
             actualDataNodes: db${0..1}.orders_00${0..3}
-            databaseStrategy: {standard: {shardingColumn: user_id, shardingAlgorithmName: database}}
-            tableStrategy: {standard: {shardingColumn: user_id, shardingAlgorithmName: table}}
+            databaseStrategy: {standard: {shardingColumn: user_id, shardingAlgorithmName: remainder}}
+            tableStrategy: {standard: {shardingColumn: user_id, shardingAlgorithmName: remainder}}
         shardingAlgorithms:
-          database: {type: INLINE, props: {algorithm-expression: 'db${user_id % 2}'}}
-          table: {type: INLINE, props: {algorithm-expression: 'orders_00${user_id.intdiv(2) % 4}'}}
+          remainder:
+            type: CLASS_BASED
+            props: {strategy: STANDARD, algorithmClassName: io.dbrouter.benchmarks.shardingsphere.Remainder}
       dataSources:
       """;
 
