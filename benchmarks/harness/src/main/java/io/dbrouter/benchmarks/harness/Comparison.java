@@ -18,8 +18,8 @@ import org.openjdk.jmh.util.ListStatistics;
 public final class Comparison {
   private static final int GENERATIONS = Integer.getInteger("generations", 3);
   private static final int TURN_MILLIS = 200;
-  private static final int WARM_UP_MILLIS = 5_000;
-  private static final int COLD_STARTS = 5;
+  private static final int WARM_UP_MILLIS = 8_000;
+  private static final int COLD_STARTS = 10;
   private static final List<String> ALL =
       List.of(
           System.getProperty(
@@ -51,7 +51,7 @@ public final class Comparison {
                     "insert100",
                     "dynamicSql",
                     "page"),
-                6);
+                10);
         case "mysql" -> compare("MySQL", ALL, cases(List.of(1), "select", "insert"), 25);
         case "start" -> coldStarts();
         case "scale" -> {

@@ -53,6 +53,9 @@ public class Application {
         4,
         shards ->
             List.of(
+                // No pool around its own: its connection lists each statement until it is closed,
+                // so calls on a pooled one get slower and slower.
+                "spring.datasource.type=org.springframework.jdbc.datasource.SimpleDriverDataSource",
                 "spring.datasource.driver-class-name=org.apache.shardingsphere.driver.ShardingSphereDriver",
                 "spring.datasource.url=jdbc:shardingsphere:absolutepath:" + write(shards)));
   }
