@@ -17,10 +17,13 @@ import org.apache.ibatis.annotations.ResultType;
 import org.apache.ibatis.annotations.Select;
 import org.apache.ibatis.mapping.Environment;
 import org.apache.ibatis.session.Configuration;
+import org.apache.ibatis.session.LocalCacheScope;
 import org.apache.ibatis.session.ResultHandler;
 import org.apache.ibatis.session.SqlSession;
 import org.apache.ibatis.session.SqlSessionFactoryBuilder;
 import org.apache.ibatis.transaction.jdbc.JdbcTransactionFactory;
+import org.springframework.boot.logging.LogLevel;
+import org.springframework.boot.logging.LoggingSystem;
 
 /** Measures the heap that the router keeps. The databases are on a server, and so outside it. */
 public final class Memory {
@@ -38,6 +41,7 @@ public final class Memory {
   private Memory() {}
 
   public static void main(String[] args) {
+    LoggingSystem.get(Memory.class.getClassLoader()).setLogLevel(null, LogLevel.ERROR);
     System.out.println("\n| live heap | MB |\n| --- | --- |");
     measure(2, 4);
     measure(16, 256);
@@ -89,7 +93,7 @@ public final class Memory {
     Configuration configuration =
         new Configuration(
             new Environment("memory", new JdbcTransactionFactory(), sharding.dataSource()));
-    configuration.setLocalCacheScope(org.apache.ibatis.session.LocalCacheScope.STATEMENT);
+    configuration.setLocalCacheScope(LocalCacheScope.STATEMENT);
     configuration.addMapper(AnyQuery.class);
     sharding.install(configuration);
     try (SqlSession session =
