@@ -39,6 +39,12 @@ public class Calls {
     return store.call(user, orders -> orders.find(new Order(user, user)));
   }
 
+  /** Touches one table in any layout, which tells the router's cost from the database's. */
+  @Benchmark
+  public Order selectOneUser() {
+    return store.call(1, orders -> orders.find(new Order(1, 1)));
+  }
+
   @Benchmark
   public int insert() {
     long user = nextUser();

@@ -58,7 +58,7 @@ public final class Comparison {
           compare(
               "2x4 and 16x256",
               List.of("db-router", "db-router 16 256"),
-              cases(List.of(1), "select"),
+              cases(List.of(1), "select", "selectOneUser"),
               15);
           compare(
               "Long inserts",
