@@ -141,6 +141,25 @@ class CacheAndExecutorTest extends ShopTest {
     assertThat(storedInvoices()).containsExactly("db02.invoice_002 9");
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void everyExecutorGoesOnAfterARefusal(ExecutorType type) {
+    AnySql mapper = new SqlSessionTemplate(sessions, type).getMapper(AnySql.class);
+    String insert = "INSERT INTO invoice (id, user_id) VALUES (#{v[0]}, #{v[1]})";
+
+    inTransaction(
+        () -> {
+          for (long id : List.of(1L, 2L)) {
+            assertThatThrownBy(() -> router.run(ANN, () -> mapper.update(insert, id, BOB)))
+                .rootCause()
+                .hasMessageContaining("belongs in");
+            router.run(ANN, () -> mapper.update(insert, id, ANN));
+          }
+        });
+
+    assertThat(storedInvoices()).containsExactly("db01.invoice_002 1", "db01.invoice_002 2");
+  }
+
   @Test
   void aBatchStillBatchesTheRowsOfOneShard() {
     SqlSessionTemplate batch = new SqlSessionTemplate(sessions, ExecutorType.BATCH);

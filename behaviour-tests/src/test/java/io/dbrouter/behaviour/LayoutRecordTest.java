@@ -12,6 +12,7 @@ import io.dbrouter.internal.schema.LayoutCheck;
 import io.dbrouter.spring.internal.RunningRouter;
 import io.dbrouter.testing.Server;
 import io.dbrouter.testing.TestDatabase;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
@@ -234,10 +235,25 @@ class LayoutRecordTest {
                 });
 
     slowly.accept(1L, () -> {});
+    double refusedBefore = refusalsForAChangedLayout();
     assertThatThrownBy(() -> slowly.accept(2L, LayoutRecordTest::changeTheRecord))
         .isInstanceOf(RuntimeException.class);
 
     assertThat(shop.stored("id", "invoice")).containsExactly("db02.invoice_002 1");
+    // PostgreSQL itself refuses to lock a row that has changed since the snapshot.
+    boolean byTheServer =
+        Server.configured().kind() == Server.Kind.POSTGRESQL
+            && isolation == Connection.TRANSACTION_REPEATABLE_READ;
+    assertThat(refusalsForAChangedLayout() - refusedBefore).isEqualTo(byTheServer ? 0 : 1);
+  }
+
+  private static double refusalsForAChangedLayout() {
+    return shop.context
+        .getBean(MeterRegistry.class)
+        .get("dbrouter.refusals")
+        .tag("reason", "layout_changed")
+        .functionCounter()
+        .count();
   }
 
   @Test

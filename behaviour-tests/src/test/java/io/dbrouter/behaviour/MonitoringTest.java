@@ -1,18 +1,26 @@
 package io.dbrouter.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dbrouter.AllShards;
 import io.dbrouter.ShardRouter;
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.ibatis.annotations.Delete;
+import org.apache.ibatis.annotations.Mapper;
+import org.apache.ibatis.session.ExecutorType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.mybatis.spring.SqlSessionTemplate;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -37,6 +45,38 @@ class MonitoringTest extends ShopTest {
         HttpClient.newHttpClient()
             .send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofString());
     return response.statusCode() + " " + response.body();
+  }
+
+  @Test
+  void aRefusalAtTheFlushOfABatchIsCounted() {
+    FunctionCounter refusals =
+        bean(MeterRegistry.class)
+            .get("dbrouter.refusals")
+            .tag("reason", "second_database")
+            .functionCounter();
+    double before = refusals.count();
+    SqlSessionTemplate batch = new SqlSessionTemplate(sessions, ExecutorType.BATCH);
+
+    for (Runnable flush : List.<Runnable>of(batch::flushStatements, () -> {})) {
+      assertThatThrownBy(
+              () ->
+                  inTransaction(
+                      () -> {
+                        batch.getMapper(Sweeper.class).deleteAll();
+                        flush.run();
+                      }))
+          .rootCause()
+          .hasMessageContaining("A transaction writes to one database");
+    }
+
+    assertThat(refusals.count() - before).isEqualTo(2);
+  }
+
+  @Mapper
+  interface Sweeper {
+    @AllShards
+    @Delete("DELETE FROM invoice")
+    int deleteAll();
   }
 
   @Test

@@ -95,6 +95,22 @@ class TransactionTest extends ShopTest {
   }
 
   @Test
+  void itsFirstWriteChoosesTheDatabaseEvenIfAGuardRefusesIt() {
+    Runnable keyless = () -> sql.update("INSERT INTO invoice (id) VALUES (1)");
+
+    assertRefused(
+        () ->
+            inTransaction(
+                () -> {
+                  assertRefused(() -> router.run(ANN, keyless), "no key");
+                  invoices.add(2, BOB);
+                }),
+        "first write chose db01",
+        "db02");
+    assertThat(storedInvoices()).isEmpty();
+  }
+
+  @Test
   void plainJdbcAloneCannotCommitAfterARefusal() {
     assertRefused(
         () ->

@@ -72,7 +72,7 @@ public final class Engine {
         map.layout().dbCount(),
         map.layout().tbCount(),
         map.placement().hash().name(),
-        databases.fallback().name());
+        databases.defaultDatabase().name());
     if (map.tables().listsNone()) {
       log.warn(
           "db-router.tables is not set, so every table of a routed statement counts as sharded, and the key guards are off.");
@@ -85,7 +85,7 @@ public final class Engine {
    */
   public void start(Set<String> down, Runnable createSchema) {
     List<Database> reachable =
-        Stream.concat(databases.shards().stream(), Stream.of(databases.fallback()))
+        Stream.concat(databases.shards().stream(), Stream.of(databases.defaultDatabase()))
             .filter(database -> !down.contains(database.name()) && answers(database))
             .filter(Database::isShard)
             .toList();
@@ -152,7 +152,7 @@ public final class Engine {
   public void createSchema(String source, String script) {
     try {
       SchemaCreator.create(
-          new Script(source, script, databases.fallback().dialect(), map), databases);
+          new Script(source, script, databases.defaultDatabase().dialect(), map), databases);
     } catch (SQLException e) {
       throw new Misconfiguration(
           source + " could not be applied. " + e.getMessage(),

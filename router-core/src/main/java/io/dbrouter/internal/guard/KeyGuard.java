@@ -131,7 +131,7 @@ public final class KeyGuard {
     if (value instanceof Long number && spells(route.key(), number)) {
       return;
     }
-    String key = KeyColumn.text(value);
+    String key = KeyColumn.text(value); // null for what cannot be hashed, such as bytes
     if (key == null || key.equals(route.key())) {
       return;
     }

@@ -17,7 +17,10 @@ final class Binding {
   private boolean poolReadOnly;
   private int poolIsolation = Mode.POOL_ISOLATION;
   private Mode mode;
+
+  /** The constructor's check serves the first statement, which saves a read of the clock. */
   private boolean recordJustChecked = true;
+
   private int pins;
   private boolean apart;
 
@@ -45,7 +48,7 @@ final class Binding {
   private void checkRecordBeforeUse() throws SQLException {
     if (database.watch != null && database.watch.isDue()) {
       database.watch.reread(connection);
-      end(false);
+      end(false); // in a pool with auto-commit off, that read began a transaction
     }
   }
 
@@ -66,8 +69,11 @@ final class Binding {
    */
   private void checkRecord(boolean committing) throws SQLException {
     RecordWatch watch = database.watch;
-    if (watch == null || !watch.isDue() || !(mode.autoCommit() || watch.isRecorded())) {
+    if (watch == null || !watch.isDue()) {
       return;
+    }
+    if (!mode.autoCommit() && !watch.isRecorded()) {
+      return; // on PostgreSQL, reading a missing table would abort the caller's transaction
     }
     try {
       if (mode.autoCommit() || isolation() <= Connection.TRANSACTION_READ_COMMITTED) {

@@ -20,10 +20,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class Bindings {
   private final List<Binding> loans = new ArrayList<>();
+
+  /** Databases that this transaction has read outside its snapshot. */
   private final List<Database> readOutside = new ArrayList<>();
+
   private Mode mode = Mode.INITIAL;
   private @Nullable Binding home;
+
+  /** Whether this transaction has run a statement on its home. */
   private boolean homeUsed;
+
+  /** Whether it has bound a write, even one that then failed. The home stays from then on. */
   private boolean written;
 
   /** Once set, the transaction can only roll back. */
@@ -62,13 +69,14 @@ final class Bindings {
       return home;
     }
     returnIdleLoans();
+    // Outside a transaction, whoever holds a cursor or a batch open borrows: see Pools.
     if (home == null) {
       return mode.autoCommit() && !loans.isEmpty() ? borrow(database) : moveHome(database);
     }
     if (mode.autoCommit()) {
       return home.isBusy() || findLoan(database) != null ? borrow(database) : moveHome(database);
     }
-    if (written && writes) {
+    if (written && writes) { // the one-writer rule
       throw doom(secondDatabase(home.database, database));
     }
     if (writes) {
@@ -181,7 +189,7 @@ final class Bindings {
   }
 
   private static String secondDatabase(Database first, Database second) {
-    return "A transaction writes to one database. This one has written to "
+    return "A transaction writes to one database. This one's first write chose "
         + first
         + ", so a write or locking read on "
         + second

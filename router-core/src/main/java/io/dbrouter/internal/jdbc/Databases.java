@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The shard databases in order, and the default database. */
-public record Databases(List<Database> shards, Database fallback) {
+public record Databases(List<Database> shards, Database defaultDatabase) {
   /**
    * {@code defaultName} is null for the first shard database, and {@code watched} for no record.
    */
@@ -27,7 +27,7 @@ public record Databases(List<Database> shards, Database fallback) {
       @Nullable RecordedLayout watched) {
     List<String> used = usedNames(names, defaultName, pools.keySet());
     Product product = new Product();
-    String fallback = defaultName == null ? used.get(0) : defaultName;
+    String nameOfDefault = defaultName == null ? used.get(0) : defaultName;
     return new Databases(
         IntStream.range(0, names.databases().size())
             .mapToObj(
@@ -39,7 +39,8 @@ public record Databases(List<Database> shards, Database fallback) {
                         product,
                         watched == null ? null : new RecordWatch(used.get(i), i + 1, watched)))
             .toList(),
-        new Database(fallback, Route.UNSET, requireNonNull(pools.get(fallback)), product, null));
+        new Database(
+            nameOfDefault, Route.UNSET, requireNonNull(pools.get(nameOfDefault)), product, null));
   }
 
   /** The data sources that the layout needs, shards first. All must be among those given. */
@@ -72,6 +73,6 @@ public record Databases(List<Database> shards, Database fallback) {
 
   /** The route's database, or the default one if there is no route. */
   public Database of(Route route) {
-    return route.isSet() ? shards.get(route.database()) : fallback;
+    return route.isSet() ? shards.get(route.database()) : defaultDatabase;
   }
 }

@@ -24,9 +24,7 @@ public final class Lease {
     return binding.connection;
   }
 
-  /**
-   * Makes the logical connection create its statements on this lease, through whatever wraps it.
-   */
+  /** Makes the logical connection create its statements on this lease's physical one. */
   public void aim() {
     logical.aim(binding);
   }
@@ -40,7 +38,7 @@ public final class Lease {
     binding.started(statement);
   }
 
-  /** Lets the connection go, if no other statement needs it. */
+  /** Ends the statement's hold. An idle loan goes back to its pool; the home stays. */
   public void finish(Statement statement) throws SQLException {
     binding.finished(statement);
     bindings.returnIdleLoans();

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Sees the parameters as the driver gets them, after type handlers and other plugins. */
 final class BoundValues implements Proxies.Handler, KeyGuard.Values {
-  /** What a parameter holds until it is set. */
-  static final Object UNKNOWN = new Object();
+  /** What a parameter holds until it is set. It is of no key's type, so the guard skips it. */
+  private static final Object UNKNOWN = new Object();
 
   private final Statement statement;
   private final @Nullable Object[] values;

@@ -94,7 +94,7 @@ public final class Dispatch {
               + ", which db-router.tables does not list. List the table there, or move the statement"
               + " to a mapper without @DBRouter if its table lives in the default database.");
     }
-    return databases.fallback();
+    return databases.defaultDatabase();
   }
 
   private void checkNotPhysical(MappedStatement statement, String name) {

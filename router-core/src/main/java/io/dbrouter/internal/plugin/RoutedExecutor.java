@@ -56,8 +56,12 @@ final class RoutedExecutor implements Executor {
 
   /** Whether the executor may run a statement on one that it prepared for an earlier call. */
   static boolean keepsStatements(Executor executor) {
-    return !((executor instanceof RoutedExecutor routed ? routed.base : executor)
-        instanceof SimpleExecutor);
+    return !(base(executor) instanceof SimpleExecutor);
+  }
+
+  /** MyBatis's own executor behind the one that a statement handler holds. */
+  static Executor base(Executor executor) {
+    return executor instanceof RoutedExecutor routed ? routed.base : executor;
   }
 
   Dispatch dispatch() {
@@ -92,7 +96,7 @@ final class RoutedExecutor implements Executor {
   }
 
   private EmptyList emptyList(BoundSql boundSql) throws SQLException {
-    return new EmptyList(boundSql.getSql(), dispatch.databases.fallback().dialect());
+    return new EmptyList(boundSql.getSql(), dispatch.databases.defaultDatabase().dialect());
   }
 
   @Override
@@ -210,19 +214,27 @@ final class RoutedExecutor implements Executor {
   public List<BatchResult> flushStatements() throws SQLException {
     List<BatchResult> earlier = flushedEarly;
     flushedEarly = List.of();
-    List<BatchResult> results = delegate.flushStatements();
-    return earlier.isEmpty()
-        ? results
-        : Stream.concat(earlier.stream(), results.stream())
-            .collect(Collectors.toCollection(ArrayList::new));
+    try {
+      List<BatchResult> results = delegate.flushStatements();
+      return earlier.isEmpty()
+          ? results
+          : Stream.concat(earlier.stream(), results.stream())
+              .collect(Collectors.toCollection(ArrayList::new));
+    } catch (RuntimeException e) {
+      throw dispatch.traffic.failed(e);
+    }
   }
 
   @Override
   public void commit(boolean required) throws SQLException {
     flushedEarly = List.of();
-    // Under Spring this comes before the real commit, and would publish doomed rows to the cache.
-    delegate.getTransaction().getConnection().unwrap(LogicalConnection.class).checkCanCommit();
-    delegate.commit(required);
+    try {
+      // Under Spring this comes before the real commit, and would publish doomed rows to the cache.
+      delegate.getTransaction().getConnection().unwrap(LogicalConnection.class).checkCanCommit();
+      delegate.commit(required);
+    } catch (RuntimeException e) {
+      throw dispatch.traffic.failed(e);
+    }
   }
 
   @Override

@@ -15,6 +15,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.ibatis.cursor.Cursor;
+import org.apache.ibatis.executor.ReuseExecutor;
 import org.apache.ibatis.executor.keygen.SelectKeyGenerator;
 import org.apache.ibatis.executor.parameter.ParameterHandler;
 import org.apache.ibatis.executor.statement.StatementHandler;
@@ -107,6 +108,8 @@ final class RoutedHandler implements StatementHandler {
   public Statement prepare(Connection connection, Integer transactionTimeout) throws SQLException {
     Lease granted = resolveAndLease(connection);
     Internals.setSql(delegate.getBoundSql(), physicalSql);
+    // MyBatis's logger or a proxy may wrap the connection, so it cannot just be swapped for the
+    // physical one. While aimed, LogicalConnection.statement returns the pool's own statement.
     granted.aim();
     try {
       return delegate.prepare(connection, transactionTimeout);
@@ -144,12 +147,19 @@ final class RoutedHandler implements StatementHandler {
     } catch (SQLException e) {
       throw granted.database().named(e);
     } finally {
+      // An earlier call may have left rows in a kept statement's batch, so only a new one goes.
       if (!passed && isNew) {
-        // An earlier call may have left rows in a kept statement's batch, so only a new one goes.
-        statement.close();
-        granted.finish(statement);
+        discard(statement, granted);
       }
     }
+  }
+
+  private void discard(Statement statement, Lease granted) throws SQLException {
+    // The reuse executor has kept it already, and would hand it out closed.
+    if (!(RoutedExecutor.base(Internals.executor(delegate)) instanceof ReuseExecutor)) {
+      statement.close();
+    }
+    granted.finish(statement);
   }
 
   private interface Execution<T extends @Nullable Object> {

@@ -32,12 +32,13 @@ public final class SchemaCreator {
     script.checkRepeatable();
     Map<String, Database> byName = new LinkedHashMap<>();
     databases.shards().forEach(shard -> byName.put(shard.name(), shard));
-    byName.putIfAbsent(databases.fallback().name(), databases.fallback());
+    byName.putIfAbsent(databases.defaultDatabase().name(), databases.defaultDatabase());
     for (Database database : byName.values()) {
       try (Connection connection = database.connect()) {
         connection.setAutoCommit(true);
         for (Script.Step step :
-            script.steps(database.isShard(), database.name().equals(databases.fallback().name()))) {
+            script.steps(
+                database.isShard(), database.name().equals(databases.defaultDatabase().name()))) {
           apply(script, step, database.name(), connection);
         }
       }

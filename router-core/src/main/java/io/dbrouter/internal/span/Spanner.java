@@ -61,7 +61,7 @@ public final class Spanner {
   }
 
   private Dialect dialect() throws SQLException {
-    return databases.fallback().dialect();
+    return databases.defaultDatabase().dialect();
   }
 
   /** The plan, or a refusal that names the method. */

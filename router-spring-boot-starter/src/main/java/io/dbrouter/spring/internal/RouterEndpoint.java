@@ -28,7 +28,7 @@ public final class RouterEndpoint {
     layout.put("hash", map.placement().hash().name());
     layout.put("keyCase", Tables.fold(map.placement().keyCase().name()));
     layout.put("databases", map.names().databases());
-    layout.put("defaultDatabase", engine.databases().fallback().name());
+    layout.put("defaultDatabase", engine.databases().defaultDatabase().name());
     layout.put("tables", map.tables().listed());
     return layout;
   }

@@ -23,7 +23,8 @@ final class RouterMeters {
     Engine engine = router.engine();
     Traffic traffic = engine.traffic();
     traffic.watch();
-    Stream.concat(engine.databases().shards().stream(), Stream.of(engine.databases().fallback()))
+    Stream.concat(
+            engine.databases().shards().stream(), Stream.of(engine.databases().defaultDatabase()))
         .forEach(
             database ->
                 FunctionTimer.builder(

@@ -9,7 +9,8 @@ import javax.sql.DataSource;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 
 /**
- * The routing data source, in the one form whose targets Boot's health check looks at one by one.
+ * Only forwards to {@link RoutingDataSource}, and never uses Spring's lookup key. It has this
+ * superclass because Boot's health check then looks at its targets one by one.
  */
 public final class ShardedDataSource extends AbstractRoutingDataSource {
   private final RoutingDataSource routing;
