@@ -68,7 +68,8 @@ public final class Schema extends BaseCommand {
                     () ->
                         new BadInput(
                             file + " sets no db-router.schema. Set it, or give --script."));
-    String defaultName = requireNonNullElse(yml.settings().defaultDatabase(), endpoints.get(0).name());
+    String defaultName =
+        requireNonNullElse(yml.settings().defaultDatabase(), endpoints.get(0).name());
     Predicate<Site> isShard = site -> site.number() <= yml.map().layout().dbCount();
     Function<Site, List<Script.Step>> steps =
         site -> script.steps(isShard.test(site), site.name().equals(defaultName));
