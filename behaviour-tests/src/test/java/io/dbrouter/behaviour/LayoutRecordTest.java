@@ -8,13 +8,17 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.jdbc.Database;
 import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.schema.LayoutCheck;
 import io.dbrouter.spring.internal.RunningRouter;
 import io.dbrouter.testing.Server;
 import io.dbrouter.testing.TestDatabase;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
@@ -201,6 +205,28 @@ class LayoutRecordTest {
         .forEach(CompletableFuture::join);
 
     assertThat(records(shop.db02)).containsExactly(RECORD);
+  }
+
+  @Test
+  void noConnectionReadsAnOlderRecordThanAnotherHasRead() throws SQLException {
+    assumeTrue(
+        Server.configured().kind() == Server.Kind.H2, "only H2 reuses a query's last result");
+    String change = "UPDATE db_router_layout SET revision = revision + 1";
+
+    try (Connection one = shop.db02.connect();
+        Connection other = shop.db02.connect()) {
+      CompletableFuture<Void> changes =
+          CompletableFuture.runAsync(
+              () -> shop.db02.execute(Collections.nCopies(20_000, change).toArray(String[]::new)));
+      List<Long> revisions = new ArrayList<>();
+      do {
+        revisions.add(RecordTable.read(one, "db02").revision());
+        revisions.add(RecordTable.read(other, "db02").revision());
+      } while (!changes.isDone());
+      changes.join();
+
+      assertThat(revisions).isSorted();
+    }
   }
 
   @Test

@@ -18,6 +18,9 @@ public final class RecordTable {
           + NAME
           + " (id INT NOT NULL PRIMARY KEY, format_version INT NOT NULL, revision BIGINT NOT NULL, content TEXT NOT NULL)";
 
+  // The timestamp keeps H2 from reusing a connection's last result, which may predate a commit.
+  private static final String QUERY =
+      "SELECT format_version, revision, content, CURRENT_TIMESTAMP FROM " + NAME + " WHERE id = 1";
   private static final int FORMAT_VERSION = 1;
   private static final Set<String> NO_SUCH_TABLE = Set.of("42S02", "42S03", "42S04", "42P01");
 
@@ -40,12 +43,7 @@ public final class RecordTable {
   static @Nullable Stored read(Connection connection, String name, String lockClause)
       throws SQLException {
     try (Statement statement = connection.createStatement();
-        ResultSet row =
-            statement.executeQuery(
-                "SELECT format_version, revision, content FROM "
-                    + NAME
-                    + " WHERE id = 1"
-                    + lockClause)) {
+        ResultSet row = statement.executeQuery(QUERY + lockClause)) {
       return row.next()
           ? new Stored(parse(name, row.getInt(1), row.getString(3)), row.getLong(2))
           : null;
