@@ -80,13 +80,12 @@ public final class RecordTable {
   /** Writes a first record, and returns false if someone else has just done so. */
   public static boolean insert(Connection connection, String name, LayoutRecord record)
       throws SQLException {
-    if (!exists(connection)) {
-      try (Statement statement = connection.createStatement()) {
-        statement.execute(DDL);
-      } catch (SQLException e) {
-        if (!exists(connection)) { // or another instance has made it
-          throw e;
-        }
+    // Also when the table shows: H2 adds the primary key later, and the DDL waits for that.
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(DDL);
+    } catch (SQLException e) {
+      if (!exists(connection)) { // or another instance or account has made it
+        throw e;
       }
     }
     try (PreparedStatement insert =
