@@ -1,0 +1,90 @@
+package io.dbrouter.internal.record;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+
+class RecordTableTest {
+  private final String url = "jdbc:h2:mem:" + UUID.randomUUID();
+  private final LayoutRecord record;
+
+  RecordTableTest() throws IOException {
+    record =
+        LayoutRecord.parse(
+            """
+            database=1
+            db-count=2
+            hash-settings=
+            hash=jump
+            key-case=exact
+            state=active
+            table-suffix-pattern=_%03d
+            tb-count=4
+            trust-millis=100""");
+  }
+
+  @Test
+  void onlyOneRecordIsWrittenWhileAnotherInstanceCreatesTheTable() throws Exception {
+    try (Connection creator = DriverManager.getConnection(url);
+        Connection writer = DriverManager.getConnection(url)) {
+      // H2 prepares a generated column after it shows the table, and before it adds the key.
+      execute(creator, "CREATE ALIAS PAUSE DETERMINISTIC FOR '" + Pause.class.getName() + ".once'");
+      String slowDdl = RecordTable.DDL.replace("TEXT NOT NULL", "TEXT, x INT AS (PAUSE())");
+      FutureTask<Boolean> creation = new FutureTask<>(() -> execute(creator, slowDdl));
+      new Thread(creation).start();
+      assertThat(Pause.begun.await(1, TimeUnit.MINUTES)).isTrue();
+
+      assertThat(RecordTable.insert(writer, "db01", record)).isTrue();
+      assertThat(RecordTable.insert(writer, "db01", record)).isFalse();
+      creation.get();
+    }
+  }
+
+  @Test
+  void anAccountThatMayNotCreateTablesUsesOneMadeForIt() throws SQLException {
+    try (Connection owner = DriverManager.getConnection(url)) {
+      execute(owner, "CREATE USER app PASSWORD ''");
+      try (Connection app = DriverManager.getConnection(url, "app", "")) {
+        assertThatThrownBy(() -> RecordTable.insert(app, "db01", record))
+            .hasMessageContaining("Not enough rights");
+
+        execute(owner, RecordTable.DDL);
+        execute(owner, "GRANT SELECT, INSERT, UPDATE, DELETE ON db_router_layout TO app");
+
+        assertThat(RecordTable.insert(app, "db01", record)).isTrue();
+        assertThat(RecordTable.read(owner, "db01").record()).isEqualTo(record);
+      }
+    }
+  }
+
+  /** Holds up its first caller alone. Public, since H2 calls it. */
+  public static final class Pause {
+    private static final CountDownLatch begun = new CountDownLatch(1);
+
+    private Pause() {}
+
+    public static int once() throws InterruptedException {
+      if (begun.getCount() > 0) {
+        begun.countDown();
+        Thread.sleep(500);
+      }
+      return 0;
+    }
+  }
+
+  private static boolean execute(Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      return statement.execute(sql);
+    }
+  }
+}
