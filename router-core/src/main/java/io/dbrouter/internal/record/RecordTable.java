@@ -7,6 +7,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ConcurrentModificationException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +38,15 @@ public final class RecordTable {
    * Null if there is no record, or no table for it. {@code name} names the database in messages.
    */
   public static @Nullable Stored read(Connection connection, String name) throws SQLException {
-    return read(connection, name, "");
+    try {
+      return read(connection, name, "");
+    } catch (SQLException e) {
+      // H2 fails a query that begins just as another instance gives the new table its key.
+      if (e.getCause() instanceof ConcurrentModificationException) {
+        return read(connection, name, "");
+      }
+      throw e;
+    }
   }
 
   static @Nullable Stored read(Connection connection, String name, String lockClause)

@@ -8,10 +8,12 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ConcurrentModificationException;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class RecordTableTest {
@@ -51,6 +53,21 @@ class RecordTableTest {
   }
 
   @Test
+  void aReadThatMeetsTheNewKeyIsRepeated() throws SQLException {
+    try (Connection connection = DriverManager.getConnection(url)) {
+      RecordTable.insert(connection, "db01", record);
+      // The real race is too rare to wait for, so a view fails in the same way.
+      execute(connection, "CREATE ALIAS CLASH FOR '" + Clash.class.getName() + ".once'");
+      execute(connection, "ALTER TABLE db_router_layout RENAME TO stored");
+      execute(connection, "CREATE VIEW db_router_layout AS SELECT * FROM stored WHERE CLASH()");
+      Clash.due.set(true);
+
+      assertThat(RecordTable.read(connection, "db01").record()).isEqualTo(record);
+      assertThat(Clash.due).isFalse();
+    }
+  }
+
+  @Test
   void anAccountThatMayNotCreateTablesUsesOneMadeForIt() throws SQLException {
     try (Connection owner = DriverManager.getConnection(url)) {
       execute(owner, "CREATE USER app PASSWORD ''");
@@ -79,6 +96,20 @@ class RecordTableTest {
         Thread.sleep(500);
       }
       return 0;
+    }
+  }
+
+  /** Fails once when due. Public, since H2 calls it. */
+  public static final class Clash {
+    private static final AtomicBoolean due = new AtomicBoolean();
+
+    private Clash() {}
+
+    public static boolean once() {
+      if (due.getAndSet(false)) {
+        throw new ConcurrentModificationException();
+      }
+      return true;
     }
   }
 
