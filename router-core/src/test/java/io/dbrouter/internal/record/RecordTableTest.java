@@ -3,12 +3,14 @@ package io.dbrouter.internal.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.IOException;
+import io.dbrouter.internal.placement.KeyCase;
+import io.dbrouter.internal.placement.Layout;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ConcurrentModificationException;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
@@ -18,22 +20,13 @@ import org.junit.jupiter.api.Test;
 
 class RecordTableTest {
   private final String url = "jdbc:h2:mem:" + UUID.randomUUID();
-  private final LayoutRecord record;
-
-  RecordTableTest() throws IOException {
-    record =
-        LayoutRecord.parse(
-            """
-            database=1
-            db-count=2
-            hash-settings=
-            hash=jump
-            key-case=exact
-            state=active
-            table-suffix-pattern=_%03d
-            tb-count=4
-            trust-millis=100""");
-  }
+  private final LayoutRecord record =
+      new LayoutRecord(
+          1,
+          new RecordedLayout(new Layout(2, 4), "jump", "", KeyCase.EXACT, "_%03d", Map.of()),
+          LayoutRecord.USUAL_TRUST,
+          LayoutRecord.State.ACTIVE,
+          null);
 
   @Test
   void onlyOneRecordIsWrittenWhileAnotherInstanceCreatesTheTable() throws Exception {
