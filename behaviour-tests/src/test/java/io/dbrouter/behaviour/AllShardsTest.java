@@ -108,7 +108,8 @@ class AllShardsTest extends ShopTest {
           assertThat(all.cursor("SELECT id FROM invoice")).containsExactlyInAnyOrder(1L, 2L, 3L);
           Cursor<Long> left = all.cursor("SELECT id FROM invoice ORDER BY id");
           assertThat(left.iterator().next()).isOne();
-          assertThatCode(left::close).doesNotThrowAnyException();
+          // Not left::close, which binds to Closeable: MyBatis 3.6's Cursor is none.
+          assertThatCode(() -> left.close()).doesNotThrowAnyException();
           assertRefused(
               () -> all.cursor("SELECT user_id FROM invoice GROUP BY user_id"), "Return a List");
         });
