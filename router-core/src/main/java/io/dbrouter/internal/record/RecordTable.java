@@ -38,18 +38,23 @@ public final class RecordTable {
    * Null if there is no record, or no table for it. {@code name} names the database in messages.
    */
   public static @Nullable Stored read(Connection connection, String name) throws SQLException {
+    return read(connection, name, "");
+  }
+
+  static @Nullable Stored read(Connection connection, String name, String lockClause)
+      throws SQLException {
     try {
-      return read(connection, name, "");
+      return readOnce(connection, name, lockClause);
     } catch (SQLException e) {
       // H2 fails a query that begins just as another instance gives the new table its key.
       if (e.getCause() instanceof ConcurrentModificationException) {
-        return read(connection, name, "");
+        return readOnce(connection, name, lockClause);
       }
       throw e;
     }
   }
 
-  static @Nullable Stored read(Connection connection, String name, String lockClause)
+  private static @Nullable Stored readOnce(Connection connection, String name, String lockClause)
       throws SQLException {
     try (Statement statement = connection.createStatement();
         ResultSet row = statement.executeQuery(QUERY + lockClause)) {

@@ -57,6 +57,13 @@ class RecordTableTest {
 
       assertThat(RecordTable.read(connection, "db01").record()).isEqualTo(record);
       assertThat(Clash.due).isFalse();
+
+      RecordWatch watch = new RecordWatch("db01", 1, record.layout());
+      Clash.due.set(true);
+      watch.reread(connection);
+
+      assertThat(watch.isRecorded()).isTrue();
+      assertThat(Clash.due).isFalse();
     }
   }
 
