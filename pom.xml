@@ -5,7 +5,7 @@
 
   <groupId>io.dbrouter</groupId>
   <artifactId>db-router</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>db-router</name>
   <description>A database and table sharding router for MyBatis and Spring Boot</description>
