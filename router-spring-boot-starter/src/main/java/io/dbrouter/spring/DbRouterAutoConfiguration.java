@@ -37,9 +37,10 @@ import org.springframework.core.env.Environment;
 public class DbRouterAutoConfiguration {
   DbRouterAutoConfiguration() {}
 
-  @Bean
+  // No field can have this name, so @Resource never takes this bean for one of the application's.
+  @Bean("io.dbrouter.runningRouter")
   @Lazy(false)
-  RunningRouter dbRouter(ApplicationContext context, ObjectProvider<HashStrategy> hashes) {
+  RunningRouter runningRouter(ApplicationContext context, ObjectProvider<HashStrategy> hashes) {
     return RunningRouter.start(
         RouterConfig.bind(context.getEnvironment()), hashes.stream().toList(), context);
   }
