@@ -6,6 +6,7 @@ import io.dbrouter.cli.support.ConfigFile;
 import io.dbrouter.cli.support.Text;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.spring.internal.JdbcUrl;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -77,7 +78,8 @@ public final class Endpoint {
     Optional.ofNullable(pool.getPassword())
         .ifPresent(password -> properties.put("password", password));
     DriverManager.setLoginTimeout(LOGIN_SECONDS);
-    Connection connection = DriverManager.getConnection(pool.getJdbcUrl(), properties);
+    JdbcUrl url = new JdbcUrl(name, pool.getJdbcUrl());
+    Connection connection = url.connect(url.driverAmong(DriverManager.drivers()), properties);
     try (Statement statement = connection.createStatement()) {
       if (pool.getCatalog() != null) {
         connection.setCatalog(pool.getCatalog());

@@ -31,7 +31,8 @@ public abstract class BaseCommand implements Callable<Integer> {
       paramLabel = "NAME",
       split = ",",
       order = 91,
-      description = "Spring profiles to activate in the yml.")
+      description =
+          "Spring profiles to activate, as spring.profiles.active does. The yml must know each.")
   private List<String> profiles = new ArrayList<>();
 
   /** For results. */

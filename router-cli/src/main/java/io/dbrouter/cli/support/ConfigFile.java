@@ -9,6 +9,7 @@ import io.dbrouter.spring.internal.RouterConfig;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.springframework.boot.context.config.ConfigDataEnvironmentPostProcessor;
@@ -37,17 +38,21 @@ public record ConfigFile(
             ClassPath.of(List.of(requireNonNull(absolute.getParent())), classes));
     String format = file.toString().matches(".*\\.(ya?ml|properties)") ? "" : "[.yml]";
     StandardEnvironment environment = new StandardEnvironment();
-    environment
-        .getPropertySources()
-        .addFirst(
-            new MapPropertySource(
-                "file", Map.of("spring.config.location[0]", "file:" + absolute + format)));
+    Map<String, Object> arguments = new HashMap<>();
+    arguments.put("spring.config.location[0]", "file:" + absolute + format);
+    if (!profiles.isEmpty()) {
+      // As on the application's command line, these replace the ones that the yml activates.
+      arguments.put("spring.profiles.active", String.join(",", profiles));
+    }
+    environment.getPropertySources().addFirst(new MapPropertySource("arguments", arguments));
+    Profiles known = new Profiles();
     try {
-      ConfigDataEnvironmentPostProcessor.applyTo(environment, resources, null, profiles);
+      ConfigDataEnvironmentPostProcessor.applyTo(environment, resources, null, List.of(), known);
     } catch (RuntimeException e) {
       throw new BadInput(
           file + " cannot be read: " + why(NestedExceptionUtils.getMostSpecificCause(e)), e);
     }
+    known.check(profiles, file);
     try {
       RouterConfig config = RouterConfig.bind(environment);
       return new ConfigFile(file, config, config.settings(List.of(), classes), classes, resources);
@@ -62,6 +67,9 @@ public record ConfigFile(
       return "it is not valid YAML near line "
           + (yaml.getProblemMark().getLine() + 1)
           + ". Look there for a tab, a wrong indentation, a repeated key or a value that needs quotes.";
+    }
+    if (cause instanceof NumberFormatException) { // which quotes the value
+      return "a value looks like a number, but is none. Put quotes around it.";
     }
     return cause instanceof CharacterCodingException
         ? "it is not UTF-8 text. Save it as UTF-8."

@@ -5,16 +5,20 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool.PoolInitializationException;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.jdbc.Pools;
+import java.sql.Driver;
 import java.sql.DriverManager;
-import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.BeanUtils;
+import org.springframework.util.ClassUtils;
 
 /** Owns each database's pool, and its reserve, which opens only when it is first needed. */
 public final class HikariPools implements AutoCloseable {
@@ -29,10 +33,15 @@ public final class HikariPools implements AutoCloseable {
       throw new Misconfiguration(
           "db-router.read-reserve is " + reserveSize + ".", "Set it to 1 or more.");
     }
-    configs.forEach(HikariPools::checkDriver);
+    Map<String, JdbcUrl> urls = new HashMap<>();
+    configs.forEach((name, config) -> urls.put(name, checkedUrl(name, config)));
     configs.forEach(
         (name, config) ->
-            pools.put(name, new Pools(main(name, config), reserve(config, reserveSize))));
+            pools.put(
+                name,
+                new Pools(
+                    main(name, config, Objects.requireNonNull(urls.get(name))),
+                    reserve(config, reserveSize))));
     int most = configs.values().stream().mapToInt(HikariConfig::getMaximumPoolSize).sum();
     log.info(
         "{} pools can open up to {} connections, and {} more for reads across databases."
@@ -42,40 +51,46 @@ public final class HikariPools implements AutoCloseable {
         configs.size() * reserveSize);
   }
 
-  private static void checkDriver(String name, HikariConfig config) {
-    try {
-      if (config.getDriverClassName() == null) {
-        DriverManager.getDriver(config.getJdbcUrl());
-      }
-    } catch (SQLException e) {
-      throw new Misconfiguration(
-          "No JDBC driver accepts db-router.datasources." + name + ".url.",
-          "Correct the URL, or add the driver to the application.");
+  /** Finds the URL's driver, and takes a URL with a password out of the pool's sight. */
+  private static JdbcUrl checkedUrl(String name, HikariConfig config) {
+    JdbcUrl url = new JdbcUrl(name, config.getJdbcUrl());
+    String driverClass = config.getDriverClassName();
+    Driver driver =
+        url.driverAmong(
+            driverClass == null
+                ? DriverManager.drivers()
+                : Stream.of(
+                    BeanUtils.instantiateClass(
+                        ClassUtils.resolveClassName(driverClass, null), Driver.class)));
+    if (url.holdsSecret()
+        && config.getDataSourceClassName() == null
+        && config.getDataSourceJNDI() == null) {
+      DiscreetDataSource source = new DiscreetDataSource(url, driver);
+      source.setConnectionProperties(config.getDataSourceProperties());
+      source.setPassword(config.getPassword());
+      config.setDataSource(source);
+      config.setJdbcUrl(url.toString());
     }
+    return url;
   }
 
-  private HikariDataSource main(String name, HikariConfig config) {
+  private HikariDataSource main(String name, HikariConfig config, JdbcUrl url) {
     try {
       return owned(new HikariDataSource(config));
     } catch (PoolInitializationException e) {
-      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-      log.warn(
-          "{} cannot be reached, so calls to it fail until it can: {}",
-          name,
-          withoutUrl(cause, config));
-      unreachable.put(name, withoutUrl(cause, config));
+      if (e.getCause() instanceof Misconfiguration badUrl) {
+        throw badUrl;
+      }
+      String why = url.masked(Objects.requireNonNullElse(e.getCause(), e));
+      log.warn("{} cannot be reached, so calls to it fail until it can: {}", name, why);
+      unreachable.put(name, why);
       config.setInitializationFailTimeout(-1); // start empty, and keep trying
       return owned(new HikariDataSource(config));
     } catch (RuntimeException e) {
       throw new Misconfiguration(
-          "The pool of db-router.datasources." + name + " cannot start: " + withoutUrl(e, config),
+          "The pool of db-router.datasources." + name + " cannot start: " + url.masked(e),
           "Correct its settings.");
     }
-  }
-
-  /** Some drivers quote the URL, which may hold a password. */
-  private static String withoutUrl(Throwable error, HikariConfig config) {
-    return String.valueOf(error.getMessage()).replace(config.getJdbcUrl(), "<url>");
   }
 
   private HikariDataSource reserve(HikariConfig config, int size) {

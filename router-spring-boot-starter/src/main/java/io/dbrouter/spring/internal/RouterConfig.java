@@ -80,19 +80,18 @@ public final class RouterConfig {
       if (e.getCause() instanceof UnboundConfigurationPropertiesException unbound) {
         for (ConfigurationProperty each : unbound.getUnboundProperties()) {
           if (each.getValue().equals("")) {
-            throw new Misconfiguration(
-                each.getName() + " has no value.", "Give it one, or remove it.");
+            throw withoutValue(each.getName());
           }
         }
         throw new Misconfiguration(
             "There is no such property: "
                 + unbound.getUnboundProperties().stream()
-                    .map(each -> each.getName().toString())
+                    .map(each -> printable(each.getName()))
                     .collect(joining(", "))
                 + ".",
             "Correct the name or its indentation; docs/configuration.md lists all properties.");
       }
-      String property = e.getName().toString();
+      String property = printable(e.getName());
       boolean plain = !property.contains("datasource") || property.contains(".hikari");
       throw new Misconfiguration(
           property
@@ -101,6 +100,21 @@ public final class RouterConfig {
               + ".",
           "Correct it; docs/configuration.md shows the form of each property.");
     }
+  }
+
+  /** YAML reads {@code { password: a,b }} as a password, and a property b that has no value. */
+  private static Misconfiguration withoutValue(ConfigurationPropertyName name) {
+    return name.toString().startsWith(PREFIX + ".datasource") && name.getNumberOfElements() > 2
+        ? new Misconfiguration(
+            printable(name.getParent())
+                + " has an entry with no value. It is not shown, since it may be part of a password.",
+            "Give it a value or remove it. Put a space after each colon, and quotes around a value with a comma.")
+        : new Misconfiguration(printable(name) + " has no value.", "Give it one, or remove it.");
+  }
+
+  /** YAML reads {@code password:a}, which lacks a space, as one name. */
+  private static String printable(ConfigurationPropertyName name) {
+    return name.toString().replaceFirst("(?is)(password|url|jdbc).+", "$1...");
   }
 
   /** The hashes that these properties can choose from. */
