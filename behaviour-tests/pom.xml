@@ -122,6 +122,13 @@
       </dependencyManagement>
       <dependencies>
         <dependency>
+          <!-- The least version that the router starts on. -->
+          <groupId>org.mybatis</groupId>
+          <artifactId>mybatis</artifactId>
+          <version>3.5.12</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>org.awaitility</groupId>
           <artifactId>awaitility</artifactId>
           <scope>test</scope>
@@ -135,6 +142,23 @@
           <groupId>org.mybatis</groupId>
           <artifactId>mybatis</artifactId>
           <version>3.6.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <!-- For MyBatisVersionTest, with a version that the router refuses. -->
+      <id>mybatis-too-old</id>
+      <activation>
+        <property>
+          <name>mybatis.too.old</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.mybatis</groupId>
+          <artifactId>mybatis</artifactId>
+          <version>${mybatis.too.old}</version>
           <scope>test</scope>
         </dependency>
       </dependencies>

@@ -13,6 +13,7 @@ import io.dbrouter.internal.plugin.Dispatch;
 import io.dbrouter.internal.plugin.RouterPlugin;
 import io.dbrouter.internal.record.RecordedLayout;
 import io.dbrouter.internal.schema.LayoutCheck;
+import io.dbrouter.internal.schema.PlainTableCheck;
 import io.dbrouter.internal.schema.SchemaCreator;
 import io.dbrouter.internal.schema.Script;
 import io.dbrouter.internal.scope.Routes;
@@ -21,10 +22,10 @@ import io.dbrouter.internal.sql.Analyzer;
 import io.dbrouter.internal.traffic.Traffic;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.ibatis.mapping.Environment;
 import org.apache.ibatis.session.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,7 @@ public final class Engine {
   private final Dispatch dispatch;
 
   public Engine(Settings settings, Map<String, Pools> pools) {
+    MyBatisVersion.check();
     Analyzer analyzer = new Analyzer(settings.map().tables());
     this.map = settings.map();
     this.recordTrust = settings.recordTrust();
@@ -81,19 +83,26 @@ public final class Engine {
 
   /**
    * Learns the dialect, so that no later call waits for a database that it does not need, and
-   * checks the layout records. {@code down} names databases that are not worth waiting for.
+   * checks the stored rows and the layout records. {@code down} names databases that are not worth
+   * waiting for.
    */
   public void start(Set<String> down, Runnable createSchema) {
+    List<Database> all = new ArrayList<>(databases.shards());
+    if (!map.names().databases().contains(databases.defaultDatabase().name())) {
+      all.add(databases.defaultDatabase());
+    }
     List<Database> reachable =
-        Stream.concat(databases.shards().stream(), Stream.of(databases.defaultDatabase()))
+        all.stream()
             .filter(database -> !down.contains(database.name()) && answers(database))
-            .filter(Database::isShard)
             .toList();
+    PlainTableCheck plainTables = new PlainTableCheck(map, reachable);
     if (recordTrust == null) {
+      plainTables.run(table -> false); // only a record tells that a start is the first
       createSchema.run();
     } else {
-      new LayoutCheck(map, recordTrust, reachable).run(createSchema);
+      new LayoutCheck(map, recordTrust, reachable, reachable.equals(all)).run(createSchema);
     }
+    plainTables.warnOfUnlisted();
   }
 
   private static boolean answers(Database database) {
@@ -101,7 +110,11 @@ public final class Engine {
       database.connect().close();
       return true;
     } catch (SQLException e) {
-      log.warn("{}", e.getMessage());
+      // Not the message: it may quote the URL of a pool that the user has made, with its password.
+      log.warn(
+          "{} cannot be reached (SQL state {}), so calls to it fail until it can.",
+          database,
+          e.getSQLState());
       return false;
     }
   }

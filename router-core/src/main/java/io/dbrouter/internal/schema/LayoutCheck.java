@@ -32,13 +32,25 @@ public final class LayoutCheck {
   private final RecordedLayout layout;
   private final Duration trust;
   private final List<Database> databases;
+  private final boolean allAnswer;
+  private final PlainTableCheck plainTables;
 
-  /** {@code reachable} holds the shard databases that answer, in order. */
+  /** For a layout whose default database is one of its shards. */
   public LayoutCheck(ShardMap map, Duration trust, List<Database> reachable) {
+    this(map, trust, reachable, reachable.size() == map.layout().dbCount());
+  }
+
+  /**
+   * {@code reachable} holds the databases that answer, with the shards in order. {@code allAnswer}
+   * counts the default database too, since a plain table may lie there.
+   */
+  public LayoutCheck(ShardMap map, Duration trust, List<Database> reachable, boolean allAnswer) {
     this.map = map;
     this.layout = RecordedLayout.of(map);
     this.trust = trust;
-    this.databases = reachable;
+    this.databases = reachable.stream().filter(Database::isShard).toList();
+    this.allAnswer = allAnswer;
+    this.plainTables = new PlainTableCheck(map, reachable);
   }
 
   /**
@@ -60,18 +72,14 @@ public final class LayoutCheck {
     }
     Collection<LayoutRecord> found = records.values();
     warnOfUnlisted(found);
+    plainTables.run(
+        table -> !databases.isEmpty() && found.stream().noneMatch(record -> lists(record, table)));
     List<Table> unrecorded =
         map.tables().listed().stream()
             .filter(
                 table ->
                     found.size() < databases.size()
-                        || found.stream()
-                            .anyMatch(
-                                record ->
-                                    !record
-                                        .layout()
-                                        .tables()
-                                        .containsKey(Tables.fold(table.name()))))
+                        || !found.stream().allMatch(record -> lists(record, table)))
             .toList();
     if (found.size() == databases.size()
         && unrecorded.isEmpty()
@@ -89,7 +97,7 @@ public final class LayoutCheck {
                 }));
     checkNoneIsReplaced(records, sample);
     sample.judge();
-    if (databases.size() < map.layout().dbCount()) {
+    if (!allAnswer) {
       log.warn(
           "The layout is not recorded in full, since a database cannot be reached. The next start tries again.");
     } else if (map.tables().listsNone() && found.isEmpty() && sample.hasRows()) {
@@ -99,6 +107,10 @@ public final class LayoutCheck {
       return true;
     }
     return false;
+  }
+
+  private static boolean lists(LayoutRecord record, Table table) {
+    return record.layout().tables().containsKey(Tables.fold(table.name()));
   }
 
   private Map<Database, LayoutRecord> readAll() {
@@ -216,14 +228,9 @@ public final class LayoutCheck {
     }
   }
 
-  private interface Work<T> {
-    T run(Connection connection) throws SQLException;
-  }
-
   private static <T> T on(Database database, Work<T> work) {
-    try (Connection connection = database.connect()) {
-      connection.setAutoCommit(true);
-      return work.run(connection);
+    try {
+      return work.on(database);
     } catch (SQLException e) {
       throw new Misconfiguration(
           "The layout record of " + database + " cannot be checked or written: " + e.getMessage(),

@@ -42,7 +42,8 @@ final class RowSample {
     if (map.tables().listsNone()) {
       databasesWithRows.set(
           database.index(),
-          existing.anyHasRows(tbCount == 1 ? List.of("") : map.names().suffixes()));
+          existing.anyHasRows(
+              existing.endingWith(tbCount == 1 ? List.of("") : map.names().suffixes())));
     }
     for (Table table : tables) {
       String beyond = table.physicalName(map.names().suffix(tbCount));

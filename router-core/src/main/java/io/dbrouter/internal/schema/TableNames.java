@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -58,9 +59,32 @@ final class TableNames {
     }
   }
 
-  boolean anyHasRows(List<String> suffixes) throws SQLException {
-    for (String name : byFoldedName.keySet()) {
-      if (suffixes.stream().map(Tables::fold).anyMatch(name::endsWith) && hasRows(name)) {
+  List<String> withRows(List<String> names) throws SQLException {
+    List<String> filled = new ArrayList<>();
+    for (String name : names) {
+      if (hasRows(name)) {
+        filled.add(name);
+      }
+    }
+    return filled;
+  }
+
+  /** The names that end with the suffix, without it. */
+  List<String> stemsOf(String suffix) {
+    return endingWith(List.of(suffix)).stream()
+        .map(name -> name.substring(0, name.length() - suffix.length()))
+        .toList();
+  }
+
+  List<String> endingWith(List<String> suffixes) {
+    return byFoldedName.keySet().stream()
+        .filter(name -> suffixes.stream().map(Tables::fold).anyMatch(name::endsWith))
+        .toList();
+  }
+
+  boolean anyHasRows(List<String> names) throws SQLException {
+    for (String name : names) {
+      if (hasRows(name)) {
         return true;
       }
     }
