@@ -120,6 +120,37 @@
           </executions>
         </plugin>
         <plugin>
+          <!-- Fails on a change to the public packages that breaks a user of the first release. -->
+          <groupId>com.github.siom79.japicmp</groupId>
+          <artifactId>japicmp-maven-plugin</artifactId>
+          <version>0.27.0</version>
+          <configuration>
+            <oldVersion>
+              <file>
+                <path>${project.basedir}/../.release/${project.artifactId}.jar</path>
+              </file>
+            </oldVersion>
+            <parameter>
+              <excludes>
+                <exclude>io.dbrouter.internal</exclude>
+                <exclude>io.dbrouter.spring.internal</exclude>
+              </excludes>
+              <onlyModified>true</onlyModified>
+              <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+              <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+              <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+            </parameter>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>cmp</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
           <version>3.11.0</version>

@@ -131,6 +131,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/db-router.jar</outputFile>
               <filters>
                 <filter>
