@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All tables of one database, read in four queries, since drivers need several for each table. */
+/** All tables of one database, read in a few queries, since drivers need several for each table. */
 public record Catalog(Map<String, Shape> tables, List<Reference> references) {
   /**
    * A product's queries. Each gives its rows in the order of the table's or the key's columns.
@@ -27,9 +27,8 @@ public record Catalog(Map<String, Shape> tables, List<Reference> references) {
    *     nulls collide
    * @param references constraint, then for the child and the parent: schema if it is another,
    *     table, column
-   * @param hazards table, description
    */
-  record Queries(String columns, String uniqueKeys, String references, String hazards) {}
+  record Queries(String columns, String uniqueKeys, String references) {}
 
   private record KeyPart(
       String table,
@@ -74,8 +73,7 @@ public record Catalog(Map<String, Shape> tables, List<Reference> references) {
                         row.getBoolean(7)))
             .stream()
             .collect(groupingBy(KeyPart::table));
-    Map<String, List<String>> hazards =
-        byFirst(site.list(queries.hazards(), row -> Map.entry(row.getString(1), row.getString(2))));
+    Map<String, List<String>> hazards = byFirst(flavor.hazards(site));
 
     Map<String, Shape> tables = new TreeMap<>();
     columns.forEach(

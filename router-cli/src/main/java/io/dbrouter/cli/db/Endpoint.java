@@ -11,14 +11,12 @@ import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** How to reach one database. Its text holds no URL, since that may hold a password. */
 public final class Endpoint {
@@ -80,21 +78,11 @@ public final class Endpoint {
     DriverManager.setLoginTimeout(LOGIN_SECONDS);
     JdbcUrl url = new JdbcUrl(name, pool.getJdbcUrl());
     Connection connection = url.connect(url.driverAmong(DriverManager.drivers()), properties);
-    try (Statement statement = connection.createStatement()) {
+    try {
       if (pool.getCatalog() != null) {
         connection.setCatalog(pool.getCatalog());
       }
-      if (pool.getSchema() != null) {
-        connection.setSchema(pool.getSchema());
-      }
-      connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-      for (String setting :
-          Stream.concat(
-                  Stream.ofNullable(pool.getConnectionInitSql()), flavor.sessionSettings().stream())
-              .toList()) {
-        statement.execute(setting);
-      }
-      return connection;
+      return flavor.configure(connection, pool.getSchema(), pool.getConnectionInitSql());
     } catch (SQLException e) {
       try (connection) {
         throw e;

@@ -3,12 +3,16 @@ package io.dbrouter.cli.db;
 import static java.util.stream.Collectors.joining;
 
 import io.dbrouter.internal.sql.Dialect;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,13 +37,38 @@ public sealed interface Flavor permits MySqlFlavor, PostgresFlavor, H2Flavor {
     return List.of();
   }
 
-  /** The fetch size at which the driver streams. */
-  int fetchSize();
+  /** Returns the connection to use. The schema and the SQL are those of the yml's pool. */
+  default Connection configure(
+      Connection connection, @Nullable String schema, @Nullable String initSql)
+      throws SQLException {
+    if (schema != null) {
+      connection.setSchema(schema);
+    }
+    connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    try (Statement statement = connection.createStatement()) {
+      for (String sql :
+          Stream.concat(Stream.ofNullable(initSql), sessionSettings().stream()).toList()) {
+        statement.execute(sql);
+      }
+    }
+    return connection;
+  }
+
+  /** Hands over a query's result, in one or more parts, and holds only a few megabytes of it. */
+  void stream(Connection connection, String sql, Site.Action<ResultSet> reader) throws SQLException;
 
   /** One row that is equal for two connections exactly if they reach one database. */
   String identityQuery();
 
   Catalog.Queries catalogQueries();
+
+  /** Tables, each with something that would make copying or deleting its rows inexact. */
+  List<Map.Entry<String, String>> hazards(Site site);
+
+  /** What an operator should know before rows move in this database. */
+  default List<String> warnings(Site site) {
+    return List.of();
+  }
 
   default String quote(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
@@ -60,6 +89,22 @@ public sealed interface Flavor permits MySqlFlavor, PostgresFlavor, H2Flavor {
   void bind(PreparedStatement statement, int position, Column column, @Nullable Object value)
       throws SQLException;
 
+  /** The parameter that the column is compared with, for a value from {@link #read}. */
+  default String parameter(Column column) {
+    return "?";
+  }
+
+  /**
+   * SQL for a short text that the server derives from a stored value, so that it shows a change
+   * which {@link #read} and {@link #bind} have made. For an integer it is the plain number.
+   */
+  String fingerprint(String sql, Column column);
+
+  /** The columns in which a copy must equal its source, in an order that all such tables share. */
+  default List<Column> compared(Shape table) {
+    return table.stored();
+  }
+
   /** The start of an insert that keeps the values of identity columns. */
   default String insertInto(String table, List<Column> columns) {
     return "INSERT INTO " + table + " (" + names(columns) + ") OVERRIDING SYSTEM VALUE ";
@@ -79,6 +124,26 @@ public sealed interface Flavor permits MySqlFlavor, PostgresFlavor, H2Flavor {
         + model.sql()
         + " WHERE 1 = 0";
   }
+
+  /** Empties a table from {@link #createLike}, as a part of the open transaction. */
+  default String empty(String name) {
+    return "DELETE FROM " + name;
+  }
+
+  /** Checks now what the open transaction has put off until its commit. */
+  default void checkDeferred(Site site) {}
+
+  /**
+   * Waits until all transactions have ended that write to the table, lock rows of it, or wait to do
+   * so. Returns false if the patience, in whole seconds, runs out first.
+   */
+  boolean awaitWriters(Site site, Shape table, Duration patience);
+
+  /**
+   * Keeps others from changing the table's rows until the open transaction ends. Returns false if
+   * the patience runs out first, and the transaction must then be rolled back.
+   */
+  boolean holdRows(Site site, Shape table, Duration patience);
 
   /**
    * The statement that stops or resumes checks of a table's foreign keys. It is empty if the

@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** H2 2.2 and later. */
 record H2Flavor() implements Flavor {
   private static final String LOCK_TABLE = "db_router_lock";
+  private static final int LOCK_TIMEOUT = 50200;
 
   private static boolean isBytes(Column column) {
     String type = column.type();
@@ -26,8 +30,9 @@ record H2Flavor() implements Flavor {
   }
 
   @Override
-  public int fetchSize() {
-    return 256;
+  public void stream(Connection connection, String sql, Site.Action<ResultSet> reader)
+      throws SQLException {
+    Site.query(connection, sql, 256, reader);
   }
 
   @Override
@@ -62,7 +67,12 @@ record H2Flavor() implements Flavor {
             ON p.CONSTRAINT_SCHEMA = r.UNIQUE_CONSTRAINT_SCHEMA AND p.CONSTRAINT_NAME = r.UNIQUE_CONSTRAINT_NAME
             AND p.ORDINAL_POSITION = c.POSITION_IN_UNIQUE_CONSTRAINT
         ORDER BY c.ORDINAL_POSITION
-        """,
+        """);
+  }
+
+  @Override
+  public List<Map.Entry<String, String>> hazards(Site site) {
+    return site.pairs(
         """
         SELECT DISTINCT EVENT_OBJECT_TABLE, 'the trigger ' || TRIGGER_NAME FROM INFORMATION_SCHEMA.TRIGGERS
         WHERE EVENT_OBJECT_SCHEMA = CURRENT_SCHEMA AND EVENT_MANIPULATION <> 'UPDATE'
@@ -97,6 +107,30 @@ record H2Flavor() implements Flavor {
   public void bind(PreparedStatement statement, int position, Column column, @Nullable Object value)
       throws SQLException {
     statement.setObject(position, value);
+  }
+
+  /** H2 keeps text as Java does, so nothing is converted on the way. */
+  @Override
+  public String fingerprint(String sql, Column column) {
+    return isBytes(column) ? "RAWTOHEX(CAST(" + sql + " AS VARBINARY))" : sql;
+  }
+
+  /** H2 locks a whole table only to alter it. */
+  @Override
+  public boolean awaitWriters(Site site, Shape table, Duration patience) {
+    return within(patience, site, checkReferences(table, true).orElseThrow());
+  }
+
+  @Override
+  public boolean holdRows(Site site, Shape table, Duration patience) {
+    return within(patience, site, "SELECT 1 FROM " + table.sql() + " FOR UPDATE");
+  }
+
+  private static boolean within(Duration patience, Site site, String sql) {
+    return site.tryAll(
+        error -> error.getErrorCode() == LOCK_TIMEOUT,
+        "SET LOCK_TIMEOUT " + patience.toMillis(),
+        sql);
   }
 
   @Override

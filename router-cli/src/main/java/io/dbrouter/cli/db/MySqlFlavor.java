@@ -1,11 +1,11 @@
 package io.dbrouter.cli.db;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.math.BigDecimal;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,6 +20,7 @@ record MySqlFlavor() implements Flavor {
       Pattern.compile("(var)?binary|\\w*blob|bit|geom\\w+|(multi)?(point|linestring|polygon)");
   private static final Pattern NUMBERS = Pattern.compile("(tiny|small|medium|big)?int|decimal");
   private static final Pattern BASE_TYPE = Pattern.compile("[( ]");
+  private static final int LOCK_TIMEOUT = 1205;
 
   private enum Kind {
     BYTES,
@@ -66,12 +67,14 @@ record MySqlFlavor() implements Flavor {
     // The mode keeps an id of 0 and a date of zeros, and fails on a value that would be cut.
     return List.of(
         "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES',"
-            + " sql_safe_updates = 0, sql_select_limit = 18446744073709551615, max_execution_time = 0, wait_timeout = 604800");
+            + " sql_safe_updates = 0, sql_select_limit = 18446744073709551615, max_execution_time = 0, wait_timeout = 604800,"
+            + " sql_quote_show_create = 1");
   }
 
   @Override
-  public int fetchSize() {
-    return Integer.MIN_VALUE;
+  public void stream(Connection connection, String sql, Site.Action<ResultSet> reader)
+      throws SQLException {
+    Site.query(connection, sql, Integer.MIN_VALUE, reader); // row by row
   }
 
   @Override
@@ -102,19 +105,21 @@ record MySqlFlavor() implements Flavor {
         FROM information_schema.key_column_usage
         WHERE referenced_table_name IS NOT NULL AND DATABASE() IN (table_schema, referenced_table_schema)
         ORDER BY ordinal_position
-        """,
-        """
+        """);
+  }
+
+  @Override
+  public List<Map.Entry<String, String>> hazards(Site site) {
+    List<Map.Entry<String, String>> declared =
+        site.pairs(
+            """
         SELECT event_object_table, CONCAT('the trigger ', trigger_name)
         FROM information_schema.triggers WHERE event_object_schema = DATABASE() AND event_manipulation <> 'UPDATE'
         UNION ALL
         SELECT table_name, CONCAT('the engine ', engine, ', which has no transactions')
         FROM information_schema.tables WHERE table_schema = DATABASE() AND engine <> 'InnoDB'
-        UNION ALL
-        SELECT g.table_name, CONCAT('the stored column ', g.column_name, ', whose value depends on the time zone')
-        FROM information_schema.columns g JOIN information_schema.columns t ON t.table_name = g.table_name
-        WHERE g.table_schema = DATABASE() AND g.extra LIKE '%STORED GENERATED%' AND t.table_schema = DATABASE()
-          AND t.data_type = 'timestamp' AND LOCATE(CONCAT('`', t.column_name, '`'), g.generation_expression) > 0
         """);
+    return Stream.concat(declared.stream(), MySqlZones.hazards(site).stream()).toList();
   }
 
   @Override
@@ -138,12 +143,15 @@ record MySqlFlavor() implements Flavor {
     return "HEX(WEIGHT_STRING(CONVERT(%s USING %s) COLLATE %s))"
         .formatted(
             ignoresTrailingSpaces ? "RTRIM(" + expression + ")" : expression,
-            quote(collation.split("_", 2)[0]),
+            quote(MySqlText.characterSet(collation)),
             quote(collation));
   }
 
   @Override
   public String selected(String sql, Column column) {
+    if (column.collation() != null) {
+      return MySqlText.selected(sql, column.collation());
+    }
     return column.type().startsWith("float")
         ? sql + " + 0e0"
         : sql; // a FLOAT is printed with six digits
@@ -152,7 +160,7 @@ record MySqlFlavor() implements Flavor {
   @Override
   public @Nullable Object read(ResultSet row, int position, Column column) throws SQLException {
     byte[] sent = row.getBytes(position); // getString would parse and reprint dates
-    return sent == null || kind(column) == Kind.BYTES ? sent : new String(sent, UTF_8);
+    return sent == null || kind(column) == Kind.BYTES ? sent : MySqlText.read(sent);
   }
 
   @Override
@@ -162,6 +170,63 @@ record MySqlFlavor() implements Flavor {
     statement.setObject(
         position,
         value instanceof String text && kind(column) == Kind.NUMBER ? new BigDecimal(text) : value);
+  }
+
+  @Override
+  public String parameter(Column column) {
+    return column.collation() == null ? "?" : MySqlText.parameter(column.collation());
+  }
+
+  @Override
+  public String fingerprint(String sql, Column column) {
+    String type = column.type();
+    if (column.collation() != null) {
+      String text = MySqlText.fingerprint(sql, column.collation());
+      // The value that stands for an invalid one reads like the member ''.
+      return type.startsWith("enum") ? "CONCAT(" + text + ", IF(" + sql + " = 0, '!', ''))" : text;
+    } else if (type.equals("json")) {
+      // A date or binary value in JSON prints like a string, but does not equal it.
+      return "CONCAT(SHA2(%s, 256), IF(%1$s = CAST(CAST(%1$s AS CHAR) AS JSON), '', '!'))"
+          .formatted(sql);
+    }
+    return switch (kind(column)) {
+      case BYTES -> "SHA2(" + sql + ", 256)";
+      case NUMBER -> "CONCAT(" + sql + " + 0)";
+      case TEXT -> "CONCAT(" + selected(sql, column) + ")";
+    };
+  }
+
+  /** A generated column may depend on more than its row, such as a setting of the session. */
+  @Override
+  public List<Column> compared(Shape table) {
+    return table.byName();
+  }
+
+  /** It is the table's metadata lock that a statement holds while it waits for a row. */
+  @Override
+  public boolean awaitWriters(Site site, Shape table, Duration patience) {
+    boolean locked = within(patience, site, "LOCK TABLES " + table.sql() + " READ");
+    site.execute("UNLOCK TABLES");
+    return locked;
+  }
+
+  @Override
+  public boolean holdRows(Site site, Shape table, Duration patience) {
+    return within(
+        patience,
+        site,
+        "SELECT COUNT(*) FROM " + table.sql() + " FORCE INDEX (PRIMARY) FOR UPDATE");
+  }
+
+  private static boolean within(Duration patience, Site site, String sql) {
+    boolean done =
+        site.tryAll(
+            error -> error.getErrorCode() == LOCK_TIMEOUT,
+            "SET lock_wait_timeout = %s, innodb_lock_wait_timeout = %1$s"
+                .formatted(patience.toSeconds()),
+            sql);
+    site.execute("SET lock_wait_timeout = DEFAULT, innodb_lock_wait_timeout = DEFAULT");
+    return done;
   }
 
   @Override
@@ -182,16 +247,10 @@ record MySqlFlavor() implements Flavor {
   /** Without TRIGGER, the catalog would hide the triggers. */
   @Override
   public List<String> missingRights(Site site, List<String> counters) {
-    List<String> granted =
-        site.list("SHOW GRANTS", row -> row.getString(1)).stream()
-            .flatMap(
-                grant -> Stream.of(grant.replaceFirst("(?s)^GRANT (.*?) ON .*", "$1").split(", ")))
-            .toList();
-    return granted.contains("ALL PRIVILEGES")
-        ? List.of()
-        : Stream.of("INSERT", "DELETE", "CREATE", "DROP", "TRIGGER")
-            .filter(right -> !granted.contains(right))
-            .toList();
+    MySqlGrants grants = new MySqlGrants(site);
+    return Stream.of("INSERT", "DELETE", "CREATE", "DROP", "TRIGGER", "LOCK TABLES")
+        .filter(right -> !grants.include(right))
+        .toList();
   }
 
   @Override

@@ -2,19 +2,27 @@ package io.dbrouter.cli.db;
 
 import static java.util.Objects.requireNonNull;
 
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.sql.Types;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL 13 and later. */
 record PostgresFlavor() implements Flavor {
   private static final long LOCK = 0x64622d726f757465L; // "db-route"
+  private static final String LOCK_TIMEOUT = "55P03";
+  private static final long MOST_FETCHED_BYTES = 4L << 20;
+  private static final long MOST_FETCHED_ROWS = 2_000;
 
   @Override
   public Map<String, String> driverProperties() {
@@ -28,6 +36,8 @@ record PostgresFlavor() implements Flavor {
         "SET extra_float_digits = 3",
         "SET IntervalStyle = postgres",
         "SET bytea_output = hex",
+        "SET lc_monetary = 'C'",
+        "SET cursor_tuple_fraction = 1",
         "SET synchronous_commit = on",
         "SET statement_timeout = 0",
         "SET idle_in_transaction_session_timeout = 0",
@@ -35,8 +45,53 @@ record PostgresFlavor() implements Flavor {
   }
 
   @Override
-  public int fetchSize() {
-    return 256;
+  public Connection configure(
+      Connection connection, @Nullable String schema, @Nullable String initSql)
+      throws SQLException {
+    if (!PooledPostgres.isBehindPooler(connection)) {
+      return Flavor.super.configure(connection, schema, initSql);
+    }
+    StringJoiner settings = new StringJoiner("; ");
+    settings.add("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+    if (schema != null) {
+      settings.add("SET LOCAL search_path = " + quote(schema));
+    }
+    if (initSql != null) {
+      settings.add(forOneTransaction(initSql));
+    }
+    sessionSettings().forEach(setting -> settings.add(forOneTransaction(setting)));
+    return PooledPostgres.around(
+        connection, settings.toString(), schema == null && initSql == null);
+  }
+
+  private static String forOneTransaction(String settings) {
+    return settings.replaceAll(
+        "(?i)(^|;)\\s*SET\\s+((SESSION|LOCAL)\\s+(?!AUTHORIZATION|CHARACTERISTICS))?",
+        "$1SET LOCAL ");
+  }
+
+  /** The driver counts what it fetches in rows, so the widest row decides how many they are. */
+  @Override
+  public void stream(Connection connection, String sql, Site.Action<ResultSet> reader)
+      throws SQLException {
+    try (Statement statement =
+        connection.createStatement(ResultSet.TYPE_SCROLL_INSENSITIVE, ResultSet.CONCUR_READ_ONLY)) {
+      statement.setEscapeProcessing(false);
+      long count;
+      try (ResultSet widest =
+          statement.executeQuery("SELECT max(octet_length(ROW(q.*)::text)) FROM (" + sql + ") q")) {
+        widest.next();
+        count = Math.min(MOST_FETCHED_ROWS, 1 + MOST_FETCHED_BYTES / (1 + widest.getLong(1)));
+      }
+      statement.execute("DECLARE db_router_rows NO SCROLL CURSOR FOR " + sql);
+      for (boolean more = true; more; ) {
+        try (ResultSet rows = statement.executeQuery("FETCH " + count + " FROM db_router_rows")) {
+          more = rows.absolute((int) count);
+          rows.beforeFirst();
+          reader.with(rows);
+        }
+      }
+    }
   }
 
   @Override
@@ -74,17 +129,53 @@ record PostgresFlavor() implements Flavor {
           JOIN pg_attribute ca ON ca.attrelid = c.oid AND ca.attnum = f.conkey[k]
           JOIN pg_attribute pa ON pa.attrelid = p.oid AND pa.attnum = f.confkey[k]
         WHERE f.contype = 'f' AND f.conparentid = 0 ORDER BY k
-        """,
-        """
-        SELECT c.relname, 'the trigger ' || t.tgname FROM pg_trigger t JOIN pg_class c ON c.oid = t.tgrelid
-        WHERE NOT t.tgisinternal AND t.tgenabled <> 'D' AND t.tgtype & 12 <> 0 AND pg_table_is_visible(c.oid)
-        UNION ALL
-        SELECT c.relname, 'the rule ' || r.rulename FROM pg_rewrite r JOIN pg_class c ON c.oid = r.ev_class
-        WHERE c.relkind = 'r' AND pg_table_is_visible(c.oid)
-        UNION ALL
-        SELECT relname, 'no write-ahead log' FROM pg_class
-        WHERE relkind = 'r' AND relpersistence = 'u' AND pg_table_is_visible(oid)
         """);
+  }
+
+  /** What is done to a partitioned table is done to its partitions, and the other way round. */
+  @Override
+  public List<Map.Entry<String, String>> hazards(Site site) {
+    return site.pairs(
+        """
+        WITH own AS (
+          SELECT oid, relname, relkind, relispartition FROM pg_class
+          WHERE relkind IN ('r', 'p') AND pg_table_is_visible(oid) AND relnamespace <> 'pg_catalog'::regnamespace),
+        part AS (
+          SELECT relname AS name, oid, '' AS place FROM own
+          UNION ALL
+          SELECT relname, relid::oid, ' on its partition ' || relid::text FROM own, pg_partition_tree(oid)
+          WHERE relkind = 'p' AND level > 0),
+        relative AS (
+          SELECT name, oid FROM part WHERE place <> ''
+          UNION ALL
+          SELECT relname, relid::oid FROM own, pg_partition_ancestors(oid) WHERE relispartition AND relid <> oid)
+        SELECT name, 'the trigger ' || tgname || place FROM part JOIN pg_trigger ON tgrelid = part.oid
+        WHERE (NOT tgisinternal OR tgconstraint = 0) AND tgenabled <> 'D' AND tgtype & 12 <> 0
+        UNION ALL
+        SELECT relname, 'the rule ' || rulename FROM own JOIN pg_rewrite ON ev_class = own.oid
+        UNION ALL
+        SELECT name, 'no write-ahead log' || place FROM part JOIN pg_class c USING (oid)
+        WHERE c.relkind = 'f' OR (c.relkind = 'r' AND c.relpersistence = 'u')
+        UNION ALL
+        SELECT name, format('the foreign key %s of %s, which refers to its rows as those of %s',
+          conname, conrelid::regclass, confrelid::regclass)
+        FROM relative JOIN pg_constraint ON confrelid = relative.oid WHERE contype = 'f' AND conparentid = 0
+        UNION ALL
+        SELECT relname, 'the child table ' || inhrelid::regclass || ', which inherits from it'
+        FROM own JOIN pg_inherits ON inhparent = own.oid WHERE relkind = 'r'
+        """);
+  }
+
+  @Override
+  public List<String> warnings(Site site) {
+    return site.list(
+        "SELECT pubname FROM pg_publication",
+        row ->
+            site
+                + " has the publication "
+                + row.getString(1)
+                + ". Its subscribers see a moved row as a delete and an insert. If it covers all"
+                + " tables, they also get the move's own tables db_router_*, and stop where they lack them.");
   }
 
   @Override
@@ -98,7 +189,7 @@ record PostgresFlavor() implements Flavor {
 
   @Override
   public String selected(String sql, Column column) {
-    return sql + "::text";
+    return column.type().equals("bpchar") ? sql : sql + "::text"; // the cast drops its last spaces
   }
 
   @Override
@@ -111,6 +202,51 @@ record PostgresFlavor() implements Flavor {
       throws SQLException {
     statement.setObject(
         position, value, Types.OTHER); // untyped, so the server reads it as the column's type
+  }
+
+  /**
+   * An encoding of one byte a character maps to Unicode one to one, so its text may move to a
+   * database in UTF-8. Of any other encoding, the stored bytes count.
+   */
+  @Override
+  public String fingerprint(String sql, Column column) {
+    return column.highestInteger().isPresent() && !column.type().endsWith("]")
+        ? sql + "::text"
+        : """
+        encode(sha256(convert_to(ROW(%s)::text, (SELECT CASE pg_encoding_max_length(pg_char_to_encoding(e))
+          WHEN 1 THEN 'UTF8' ELSE e END FROM getdatabaseencoding() e))), 'hex')"""
+            .formatted(sql);
+  }
+
+  /** Under a publication of all tables, a DELETE would need a primary key. */
+  @Override
+  public String empty(String name) {
+    return "TRUNCATE " + name;
+  }
+
+  @Override
+  public void checkDeferred(Site site) {
+    site.execute("SET CONSTRAINTS ALL IMMEDIATE");
+  }
+
+  @Override
+  public boolean awaitWriters(Site site, Shape table, Duration patience) {
+    AtomicBoolean locked = new AtomicBoolean();
+    site.transact(
+        () -> {
+          locked.set(holdRows(site, table, patience));
+          return false;
+        });
+    return locked.get();
+  }
+
+  /** This mode lets only plain reads pass. */
+  @Override
+  public boolean holdRows(Site site, Shape table, Duration patience) {
+    return site.tryAll(
+        error -> LOCK_TIMEOUT.equals(error.getSQLState()),
+        "SET LOCAL lock_timeout = " + patience.toMillis(),
+        "LOCK TABLE " + table.sql() + " IN EXCLUSIVE MODE");
   }
 
   @Override
@@ -147,10 +283,19 @@ record PostgresFlavor() implements Flavor {
 
   @Override
   public boolean tryLock(Site site) {
-    return "t"
-        .equals(
-            site.value(
-                "SELECT pg_try_advisory_lock(" + LOCK + " # hashtext(current_schema())::bigint)"));
+    String key = "(" + LOCK + " # hashtext(current_schema())::bigint)";
+    if (!site.call(connection -> connection instanceof PooledPostgres.Pooled)) {
+      return "t".equals(site.value("SELECT pg_try_advisory_lock" + key));
+    }
+    // Behind a pooler, only an open transaction keeps a session to itself.
+    try (Statement statement = site.holder().createStatement()) {
+      ResultSet row = statement.executeQuery("SELECT pg_try_advisory_xact_lock" + key);
+      boolean locked = row.next() && row.getBoolean(1);
+      statement.execute("SHOW server_version"); // ends the query's snapshot, which holds up VACUUM
+      return locked;
+    } catch (SQLException e) {
+      throw site.failure(e);
+    }
   }
 
   @Override

@@ -47,7 +47,11 @@ public final class RowBatch {
             + table
             + " WHERE "
             + primaryKey.stream()
-                .map(column -> site.flavor().quote(column.name()) + " = ?")
+                .map(
+                    column ->
+                        site.flavor().quote(column.name())
+                            + " = "
+                            + site.flavor().parameter(column))
                 .collect(joining(" AND ")),
         primaryKey,
         true);

@@ -20,8 +20,11 @@ public record Shape(
 
   /** The columns that a copy carries, in an order that all tables with these columns share. */
   public List<Column> stored() {
+    return byName().stream().filter(column -> !column.generated()).toList();
+  }
+
+  List<Column> byName() {
     return columns.stream()
-        .filter(column -> !column.generated())
         .sorted(Comparator.comparing(column -> Tables.fold(column.name())))
         .toList();
   }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -114,6 +115,24 @@ public final class Site implements AutoCloseable {
         });
   }
 
+  /** Runs the statements in turn, and returns false if one fails with the expected error. */
+  boolean tryAll(Predicate<SQLException> expected, String... statements) {
+    return call(
+        connection -> {
+          try (Statement statement = connection.createStatement()) {
+            for (String sql : statements) {
+              statement.execute(sql);
+            }
+            return true;
+          } catch (SQLException e) {
+            if (expected.test(e)) {
+              return false;
+            }
+            throw e;
+          }
+        });
+  }
+
   /**
    * Runs a statement with its parameters, and returns the first value of its result, if it has one.
    */
@@ -140,6 +159,7 @@ public final class Site implements AutoCloseable {
           // After an error the tool ends, and closing the connection rolls back.
           boolean commit = work.getAsBoolean();
           if (commit) {
+            checkHolder();
             connection.commit();
           } else {
             connection.rollback();
@@ -149,33 +169,62 @@ public final class Site implements AutoCloseable {
         });
   }
 
-  /** Hands over a query's result, which streams. */
+  /** A lock that the holder has taken ends with its connection. */
+  private void checkHolder() throws SQLException {
+    Connection holder = connections.get(Role.HOLDER);
+    if (holder != null && !holder.isValid(0)) {
+      throw new SQLException("The connection that holds other runs off is lost.");
+    }
+  }
+
+  /**
+   * Streams a query's result. The reader gets it in one or more parts, and reads each to its end.
+   */
   public void stream(String sql, Action<ResultSet> reader) {
+    read(connection -> flavor.stream(connection, sql, reader));
+  }
+
+  /** For a result that fits the heap. */
+  public <R> List<R> list(String sql, Work<ResultSet, R> mapper) {
+    List<R> all = new ArrayList<>();
+    read(
+        connection ->
+            query(
+                connection,
+                sql,
+                0,
+                rows -> {
+                  while (rows.next()) {
+                    all.add(mapper.with(rows));
+                  }
+                }));
+    return all;
+  }
+
+  /** For a result of two columns. */
+  List<Map.Entry<String, String>> pairs(String sql) {
+    return list(sql, row -> Map.entry(row.getString(1), row.getString(2)));
+  }
+
+  private void read(Action<Connection> action) {
     try {
       Connection connection = connection(Role.READER);
-      try (Statement statement = connection.createStatement()) {
-        statement.setFetchSize(flavor.fetchSize());
-        statement.setEscapeProcessing(false);
-        try (ResultSet rows = statement.executeQuery(sql)) {
-          reader.with(rows);
-        }
-      }
+      action.with(connection);
       connection.rollback();
     } catch (SQLException e) {
       throw failure(e);
     }
   }
 
-  public <R> List<R> list(String sql, Work<ResultSet, R> mapper) {
-    List<R> all = new ArrayList<>();
-    stream(
-        sql,
-        rows -> {
-          while (rows.next()) {
-            all.add(mapper.with(rows));
-          }
-        });
-    return all;
+  static void query(Connection connection, String sql, int fetchSize, Action<ResultSet> reader)
+      throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setFetchSize(fetchSize);
+      statement.setEscapeProcessing(false);
+      try (ResultSet rows = statement.executeQuery(sql)) {
+        reader.with(rows);
+      }
+    }
   }
 
   public boolean hasRows(String table) {
@@ -217,6 +266,7 @@ public final class Site implements AutoCloseable {
   }
 
   public void sync() {
+    run(unused -> checkHolder());
     flavor.sync(this);
   }
 

@@ -13,11 +13,13 @@ import picocli.CommandLine.Command;
     footer = {"%nExample:", "  db-router reshard abort --from old.yml --to new.yml"})
 final class Abort extends ChangeCommand {
   @Override
-  int run(Change change) {
+  int run(Change asked) {
     List<Site> reachable =
-        change.all().stream().filter(site -> change.isOld(site) || answers(site)).toList();
-    change.checkSameDatabases(reachable);
+        asked.all().stream().filter(site -> asked.isOld(site) || answers(site)).toList();
+    asked.checkSameDatabases(reachable);
     reachable.forEach(Site::lock);
+    // Without a record no move is under way, and no database need answer to show that.
+    Change change = asked.all().get(0).record().isPresent() ? PlainTables.resolve(asked) : asked;
     Records records = new Records(change);
     records.checkNoOtherMove();
     if (records.isSwitched() || records.isFinished()) {

@@ -34,7 +34,8 @@ record Change(ConfigFile from, ConfigFile to, Sites sites, List<TableMove> table
                             requireNonNullElse(from.map().tables().find(table.name()), table),
                             from.map(),
                             sites.all()),
-                        Placing.of(table, to.map(), sites.all())))
+                        Placing.of(table, to.map(), sites.all()),
+                        List.of()))
             .toList();
     return new Change(from, to, sites, tables);
   }
@@ -73,7 +74,14 @@ record Change(ConfigFile from, ConfigFile to, Sites sites, List<TableMove> table
         to,
         new Sites(some),
         tables.stream()
-            .map(table -> new TableMove(part.apply(table.from()), part.apply(table.to())))
+            .map(
+                table ->
+                    new TableMove(
+                        part.apply(table.from()),
+                        part.apply(table.to()),
+                        table.earlier().stream()
+                            .filter(place -> some.contains(place.site()))
+                            .toList()))
             .toList());
   }
 

@@ -17,8 +17,10 @@ import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -98,14 +100,18 @@ final class Collisions implements AutoCloseable {
     return stream.getAsLong();
   }
 
-  /** Reads again for the first few equal hashes, to confirm and to name them. */
-  void report(Remarks obstacles) {
+  /**
+   * Reads again for the first few equal hashes, to confirm and to name them. {@code renumberable}
+   * gives the column that --renumber would change.
+   */
+  void report(Remarks obstacles, Supplier<Optional<String>> renumberable) {
     Duplicates.Found found = duplicates.find();
     if (found.count() == 0) {
       return;
     }
     Map<List<Object>, String> first = new HashMap<>();
     Set<List<Object>> reported = new HashSet<>();
+    Set<String> colliding = new HashSet<>();
     for (Place source : table.sources()) {
       List<Column> id = source.shape().primaryKey();
       List<String> extras =
@@ -135,6 +141,7 @@ final class Collisions implements AutoCloseable {
                           List<Object> identity = List.of(probe.number(), values);
                           String other = first.putIfAbsent(identity, named);
                           if (other != null && reported.add(identity)) {
+                            colliding.addAll(probe.key().columns());
                             obstacles.add(
                                 "collision " + table.name(),
                                 other
@@ -156,8 +163,10 @@ final class Collisions implements AutoCloseable {
           table.name()
               + " has "
               + Text.count(found.count(), "collision")
-              + ". Change those values; or, for ids that nothing refers to, give --renumber "
-              + table.name()
+              + ". Change those values"
+              + (renumberable.get().filter(colliding::contains).isPresent()
+                  ? "; or, for ids that nothing refers to, give --renumber " + table.name()
+                  : "")
               + ".");
     }
   }

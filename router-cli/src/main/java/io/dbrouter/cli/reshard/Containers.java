@@ -3,7 +3,6 @@ package io.dbrouter.cli.reshard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dynatrace.hash4j.hashing.Hashing;
-import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.schema.Place;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -74,20 +73,18 @@ final class Containers {
     return find(target).orElseThrow();
   }
 
+  /** Of the fingerprints of the rows that have arrived. */
   Digest digest(Place target) {
-    List<Column> columns = target.shape().stored();
-    Digest digest = new Digest(columns.size());
+    Fingerprints fingerprints = Fingerprints.of(target);
+    Digest digest = fingerprints.newDigest();
     find(target)
         .ifPresent(
             container ->
                 target.site().stream(
-                    "SELECT "
-                        + String.join(", ", Departures.selected(target, columns))
-                        + " FROM "
-                        + container,
+                    "SELECT " + String.join(", ", fingerprints.selected()) + " FROM " + container,
                     rows -> {
                       while (rows.next()) {
-                        digest.add(Departures.read(rows, 1, target.site().flavor(), columns));
+                        digest.add(fingerprints.read(rows, 1));
                       }
                     }));
     return digest;

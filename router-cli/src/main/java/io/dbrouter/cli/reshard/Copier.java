@@ -1,5 +1,6 @@
 package io.dbrouter.cli.reshard;
 
+import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.RowBatch;
 import io.dbrouter.cli.schema.Place;
 import java.util.HashMap;
@@ -21,7 +22,10 @@ final class Copier {
   private final Map<Place, RowBatch> batches = new HashMap<>();
   private long waitingBytes;
 
-  /** The digests of what left each source, and of what each target should have got. */
+  /**
+   * The digests of the values that left each source, and of the fingerprints that each target
+   * should show.
+   */
   record Copies(Map<Place, Digest> departed, Map<Place, Digest> arrived) {
     boolean touches(Place place) {
       Digest left = departed.get(place);
@@ -29,7 +33,7 @@ final class Copier {
     }
 
     Digest expectedIn(Place target) {
-      return arrived.getOrDefault(target, new Digest(target.shape().stored().size()));
+      return arrived.getOrDefault(target, Fingerprints.of(target).newDigest());
     }
   }
 
@@ -81,30 +85,29 @@ final class Copier {
           choices.renumbers(table) && !table.sources().isEmpty() ? Renumbering.of(table) : null;
       long[] moved = {0};
       for (Place source : table.sources()) {
-        int idPosition =
-            ids == null
-                ? -1
-                : source
-                    .shape()
-                    .stored()
-                    .indexOf(source.shape().column(ids.column()).orElseThrow());
+        Fingerprints fingerprints = Fingerprints.of(source);
+        Column id = ids == null ? null : source.shape().column(ids.column()).orElseThrow();
+        int amongValues = id == null ? -1 : source.shape().stored().indexOf(id);
+        int amongPrints = id == null ? -1 : fingerprints.columns().indexOf(id);
         copies
             .departed()
             .put(
                 source,
-                Departures.scan(
+                Departures.scanForCopy(
                     table.to(),
                     source,
                     ids != null,
-                    (home, values, id) -> {
+                    row -> {
                       if (ids != null) {
-                        values[idPosition] = ids.id(++moved[0]);
+                        String newId = ids.id(++moved[0]);
+                        row.values()[amongValues] = newId;
+                        row.fingerprints()[amongPrints] = newId;
                       }
                       copies
                           .arrived()
-                          .computeIfAbsent(home, unused -> new Digest(values.length))
-                          .add(values);
-                      sink.accept(home, values);
+                          .computeIfAbsent(row.home(), unused -> fingerprints.newDigest())
+                          .add(row.fingerprints());
+                      sink.accept(row.home(), row.values());
                     }));
       }
       flush(); // before the rows that refer to these

@@ -10,21 +10,41 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the rows that leave a table. */
 final class Departures {
-  /** Sees one such row: the values of the table's stored columns, and of its primary key. */
-  interface Visitor {
-    void visit(Place home, @Nullable Object[] values, @Nullable Object[] id);
-  }
+  /**
+   * One such row.
+   *
+   * @param values those of the table's stored columns
+   * @param id those of its primary key
+   * @param fingerprints empty unless the scan is for a copy
+   */
+  @SuppressWarnings("ArrayRecordComponent") // one is made for each row, and none is compared
+  record Row(
+      Place home,
+      @Nullable Object[] values,
+      @Nullable Object[] id,
+      @Nullable Object[] fingerprints) {}
 
   private Departures() {}
 
-  /** Returns the rows' digest. {@code ordered} reads them by primary key. */
-  static Digest scan(Placing to, Place source, boolean ordered, Visitor visitor) {
+  /** Returns the digest of the rows' values. */
+  static Digest scan(Placing to, Place source, Consumer<Row> visitor) {
+    return scan(to, source, false, new Fingerprints(source.site().flavor(), List.of()), visitor);
+  }
+
+  /** The same, with fingerprints. {@code ordered} reads the rows by primary key. */
+  static Digest scanForCopy(Placing to, Place source, boolean ordered, Consumer<Row> visitor) {
+    return scan(to, source, ordered, Fingerprints.of(source), visitor);
+  }
+
+  private static Digest scan(
+      Placing to, Place source, boolean ordered, Fingerprints fingerprints, Consumer<Row> visitor) {
     Flavor flavor = source.site().flavor();
     List<Column> stored = source.shape().stored();
     List<Column> id = source.shape().primaryKey();
@@ -38,7 +58,8 @@ final class Departures {
             .collect(joining(", ", " ORDER BY ", ""));
     to.scan(
         source,
-        selected(source, columns),
+        Stream.concat(selected(source, columns).stream(), fingerprints.selected().stream())
+            .toList(),
         ordered && !id.isEmpty() ? order : "",
         (key, row) -> {
           Place home = to.home(key);
@@ -46,10 +67,12 @@ final class Departures {
             var all = read(row, Placing.FIRST_EXTRA, flavor, columns);
             var values = Arrays.copyOf(all, stored.size());
             digest.add(values);
-            visitor.visit(
-                home,
-                values,
-                IntStream.of(idPositions).mapToObj(position -> all[position]).toArray());
+            visitor.accept(
+                new Row(
+                    home,
+                    values,
+                    IntStream.of(idPositions).mapToObj(position -> all[position]).toArray(),
+                    fingerprints.read(row, Placing.FIRST_EXTRA + columns.size())));
           }
         });
     return digest;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Place;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -54,6 +55,13 @@ record Journal(Site site) {
 
   boolean exists() {
     return new Place(site, TABLE).exists();
+  }
+
+  /** The tables that have rows to give up. */
+  List<Place> sources() {
+    return exists()
+        ? site.list("SELECT source_table FROM " + TABLE, row -> new Place(site, row.getString(1)))
+        : List.of();
   }
 
   /** How many rows are still to be deleted, if there is a journal. */

@@ -60,6 +60,8 @@ final class Planner {
     records.objections().forEach(objection -> plan.obstacles.add("record", objection));
     checkLayouts();
     change.all().forEach(this::checkRights);
+    change.all().forEach(site -> site.flavor().warnings(site).forEach(plan.warnings::add));
+    PlainTables.findLeftBehind(change, plan.obstacles, plan.warnings);
     List<TableMove> readable = new ArrayList<>();
     for (TableMove table : change.tables()) {
       checkPresence(table);
@@ -134,8 +136,10 @@ final class Planner {
 
   private void checkPresence(TableMove table) {
     boolean wasListed = change.from().map().tables().find(table.name()) != null;
+    // Beside tables that are sharded already, a plain one lies in just one database.
+    boolean mayLack = table.isFirstSharding() && records.coverOldLayout();
     for (Place place : table.from().places()) {
-      if (wasListed && !place.exists()) {
+      if (wasListed && !mayLack && !place.exists()) {
         plan.obstacles.add(
             "lost " + table.name(),
             place
@@ -144,19 +148,16 @@ final class Planner {
                 + ", or create it with 'db-router schema --apply'.");
       }
     }
-    for (Site site : change.all()) {
-      Place unsharded = new Place(site, Tables.fold(table.name()));
-      if (!wasListed
-          && !table.all().contains(unsharded)
-          && unsharded.exists()
-          && site.hasRows(unsharded.shape().sql())) {
-        plan.obstacles.add(
-            unsharded
-                + " holds rows, which the split table would not show. List it in "
-                + change.from().file()
-                + " with split: false, so that they move.");
-      }
-    }
+    table.earlier().stream()
+        .filter(plain -> table.to().table().split() && plain.exists())
+        .forEach(
+            plain ->
+                plan.warnings.add(
+                    "The split tables of "
+                        + table.name()
+                        + " are in use already. Their rows stay, and those of "
+                        + plain
+                        + " join them."));
     table.to().places().stream().filter(place -> !place.exists()).forEach(plan.missing::add);
 
     for (Place place : table.added()) {
@@ -194,12 +195,25 @@ final class Planner {
 
   private void checkKeyless(TableMove table) {
     Shapes.agree(table.all().stream().filter(Place::exists).toList(), plan.obstacles);
-    table.sources().stream()
-        .filter(place -> !change.isNew(place.site()) && place.site().hasRows(place.shape().sql()))
+    List<Place> filled = table.all().stream().filter(PlainTables::hasRows).toList();
+    if (!filled.isEmpty()) {
+      List<Site> empty =
+          table.to().places().stream()
+              .filter(place -> !filled.contains(place))
+              .map(Place::site)
+              .toList();
+      plan.warnings.add(
+          table.name()
+              + " has rows but no key, so they are neither moved nor copied"
+              + (empty.isEmpty() ? "" : ", and it is empty in " + empty)
+              + ". If queries join it, give every database the same rows before the application starts.");
+    }
+    filled.stream()
+        .filter(place -> !change.isNew(place.site()))
         .forEach(
             place ->
                 plan.warnings.add(
-                    "keyless",
+                    "keyless " + table.name(),
                     place
                         + " has no key, so its rows stay in a database that the application leaves. Drain it first."));
   }

@@ -29,24 +29,31 @@ final class Procedure {
   private final Records records;
   private final Choices choices;
   private final long rowsPerSecond;
+  private final Writers writers;
   private final PrintWriter out;
   private final PrintWriter err;
 
   /** What an error leaves behind. */
   private String state = "No row has been changed.";
 
-  Procedure(Change change, Choices choices, long rowsPerSecond, PrintWriter out, PrintWriter err) {
+  Procedure(
+      Change change,
+      Choices choices,
+      long rowsPerSecond,
+      Writers writers,
+      PrintWriter out,
+      PrintWriter err) {
     this.change = change;
     this.records = new Records(change);
     this.choices = choices;
     this.rowsPerSecond = rowsPerSecond;
+    this.writers = writers;
     this.out = out;
     this.err = err;
   }
 
+  /** The caller has locked the databases. */
   int run() {
-    change.checkSameDatabases(change.all());
-    change.all().forEach(Site::lock);
     records.checkNoOtherMove();
     if (records.isFinished()) {
       return confirmFinished();
@@ -67,6 +74,7 @@ final class Procedure {
   }
 
   private int confirmFinished() {
+    PlainTables.checkNoneIsHidden(change, out);
     Inspection inspection = new Inspection(change.to().map(), change.all(), err);
     inspection.print(out);
     out.println(
@@ -143,10 +151,12 @@ final class Procedure {
     step("Waiting " + trust.toMillis() + " ms, until every application has seen the move.");
     Pause.of(trust.plus(trust.dividedBy(20))); // clocks run at slightly different rates
 
-    step("Copying.");
-    change.all().forEach(site -> new Journal(site).drop());
     change.all().forEach(Site::forgetCatalog);
     List<TableMove> tables = Tablewise.parentsFirst(change);
+    writers.waitOut(tables);
+
+    step("Copying.");
+    change.all().forEach(site -> new Journal(site).drop());
     refuse(
         obstacles ->
             tables.forEach(
@@ -165,8 +175,11 @@ final class Procedure {
     verifier.checkCopies();
     refuse(verifier::findObstacles);
     try (Throttle throttle = throttle("rows rehearsed")) {
-      change.all().forEach(site -> new Settler(site, tables, containers, throttle).rehearse());
+      change
+          .all()
+          .forEach(site -> new Settler(site, tables, containers, throttle, writers).rehearse());
     }
+    writers.waitOut(tables);
     verifier.checkSources();
 
     step("Switching.");
@@ -189,6 +202,14 @@ final class Procedure {
             site
                 + " is not as this move left it at the switch, so nothing more is deleted. Correct its URL, or bring back its latest state.");
       }
+      for (Place source : new Journal(site).sources()) {
+        if (change.keyed().stream().noneMatch(table -> table.all().contains(source))) {
+          throw new Finding(
+              "This move has copied the rows of "
+                  + source
+                  + ", which these two files do not list. Finish it with the files that began it.");
+        }
+      }
     }
   }
 
@@ -208,7 +229,8 @@ final class Procedure {
     List<Place> rescued = new ArrayList<>();
     try (Throttle throttle = throttle("rows deleted")) {
       unreleased.forEach(
-          site -> rescued.addAll(new Settler(site, tables, containers, throttle).settle()));
+          site ->
+              rescued.addAll(new Settler(site, tables, containers, throttle, writers).settle()));
     }
 
     step("Checking.");
@@ -216,14 +238,35 @@ final class Procedure {
       change.all().forEach(Site::forgetCatalog);
     }
     Inspection inspection = new Inspection(change.to().map(), change.all(), err);
+    findRowsInDroppedTables(inspection.faults());
     inspection.print(out);
     if (!inspection.faults().isEmpty()) {
       throw new Finding("The check of the new layout has failed. Correct its faults.");
     }
     unreleased.forEach(site -> new Journal(site).drop());
     records.release();
+    state = "Applications of the new layout are let in.";
+    PlainTables.checkNoneIsHidden(change, out);
     out.println("The move is done. Start the application with " + change.to().file() + ".");
     return rescued.isEmpty() ? BaseCommand.ALL_WELL : BaseCommand.FINDING;
+  }
+
+  /** The check of the new layout does not look there. */
+  private void findRowsInDroppedTables(Remarks faults) {
+    for (TableMove table : change.keyed()) {
+      Set<Place> kept = Set.copyOf(table.to().places());
+      table.sources().stream()
+          .filter(source -> !kept.contains(source) && source.site().hasRows(source.shape().sql()))
+          .forEach(
+              source ->
+                  faults.add(
+                      "dropped",
+                      source
+                          + " is no part of the new layout, but has got rows since its own left."
+                          + " Stop what writes to it. The next run keeps them in a table "
+                          + Inspection.LATE_ROWS
+                          + "."));
+    }
   }
 
   private Throttle throttle(String what) {

@@ -133,16 +133,20 @@ final class Records {
         .toList();
   }
 
+  /** Whether each database of the old layout had a record, which vouches for its URL. */
+  boolean coverOldLayout() {
+    return change.all().stream()
+        .filter(change::isOld)
+        .allMatch(
+            site ->
+                of(site)
+                    .filter(record -> record.move() == null || record.move().wasRecorded())
+                    .isPresent());
+  }
+
   /** Whether every running application can be relied on to notice the move. */
   boolean holdWritersOff() {
-    return change.from().settings().recordTrust() != null
-        && change.all().stream()
-            .filter(change::isOld)
-            .allMatch(
-                site ->
-                    of(site)
-                        .filter(record -> record.move() == null || record.move().wasRecorded())
-                        .isPresent());
+    return change.from().settings().recordTrust() != null && coverOldLayout();
   }
 
   /** Marks every database, and returns how long applications may take to notice. */

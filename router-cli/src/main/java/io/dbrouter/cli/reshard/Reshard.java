@@ -2,7 +2,9 @@ package io.dbrouter.cli.reshard;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.support.BadInput;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -30,16 +32,17 @@ public final class Reshard {
     @Mixin private Choices choices = new Choices();
 
     @Override
-    int run(Change change) {
-      change.checkSameDatabases(change.all());
+    int run(Change asked) {
+      asked.checkSameDatabases(asked.all());
+      Change change = PlainTables.resolve(asked);
       Records records = new Records(change);
       records.checkNoOtherMove();
-      if (records.isSwitched() || records.isFinished()) {
-        out()
-            .println(
-                records.isSwitched()
-                    ? "This move is past its switch. 'reshard run' finishes it."
-                    : "The databases already have the new layout.");
+      if (records.isSwitched()) {
+        out().println("This move is past its switch. 'reshard run' finishes it.");
+        return ALL_WELL;
+      } else if (records.isFinished()) {
+        PlainTables.checkNoneIsHidden(change, out());
+        out().println("The databases already have the new layout.");
         return ALL_WELL;
       }
       Plan plan = Planner.plan(change, records, choices, err());
@@ -73,12 +76,29 @@ public final class Reshard {
         description = "Copies and deletes at most so many rows a second.")
     private @Nullable Long rowsPerSecond;
 
+    @Option(
+        names = "--lock-wait",
+        paramLabel = "SECONDS",
+        description = "Waits at most so long for the open transactions on a table. Default: 30.")
+    private int lockWait = 30;
+
     @Override
-    int run(Change change) {
+    int run(Change asked) {
       if (rowsPerSecond != null && rowsPerSecond < 1) {
         throw new BadInput("--throttle is " + rowsPerSecond + ". Give 1 or more, or leave it out.");
       }
-      return new Procedure(change, choices, requireNonNullElse(rowsPerSecond, 0L), out(), err())
+      if (lockWait < 1 || lockWait > Duration.ofDays(1).toSeconds()) {
+        throw new BadInput("--lock-wait is " + lockWait + ". Give 1 to 86400, or leave it out.");
+      }
+      asked.checkSameDatabases(asked.all());
+      asked.all().forEach(Site::lock);
+      return new Procedure(
+              PlainTables.resolve(asked),
+              choices,
+              requireNonNullElse(rowsPerSecond, 0L),
+              new Writers(Duration.ofSeconds(lockWait), err()),
+              out(),
+              err())
           .run();
     }
   }

@@ -30,17 +30,24 @@ final class Settler {
   private final Containers containers;
   private final Journal journal;
   private final Throttle throttle;
+  private final Writers writers;
 
   /** Every table of both layouts, parents first. */
   private final Map<Place, TableMove> tables = new LinkedHashMap<>();
 
   private final Set<Place> sources = new HashSet<>();
 
-  Settler(Site site, List<TableMove> parentsFirst, Containers containers, Throttle throttle) {
+  Settler(
+      Site site,
+      List<TableMove> parentsFirst,
+      Containers containers,
+      Throttle throttle,
+      Writers writers) {
     this.site = site;
     this.containers = containers;
     this.journal = new Journal(site);
     this.throttle = throttle;
+    this.writers = writers;
     for (TableMove table : parentsFirst) {
       table.all().stream()
           .filter(place -> place.site().equals(site) && place.exists())
@@ -53,7 +60,10 @@ final class Settler {
   void rehearse() {
     for (List<Place> family : Tablewise.families(site, tables.keySet())) {
       if (family.stream().anyMatch(containers::isStaged)) {
-        attempt(family, false);
+        List<Place> changed = attempt(family, false);
+        if (!changed.isEmpty()) {
+          throw Verifier.changed(changed.get(0));
+        }
       } else {
         family.stream()
             .filter(place -> !journal.summary(place).isEmpty())
@@ -96,6 +106,10 @@ final class Settler {
     checkSelfReferences(family, false);
     site.transact(
         () -> {
+          // Or a write between the reading of a row and its deletion would be lost.
+          family.stream()
+              .filter(place -> !journal.summary(place).isEmpty())
+              .forEach(writers::holdOff);
           for (int i = family.size() - 1; i >= 0; i--) {
             Place place = family.get(i);
             if (sources.contains(place) && !deleteDeparted(place)) {
@@ -104,6 +118,7 @@ final class Settler {
           }
           if (changed.isEmpty()) {
             family.stream().filter(containers::isStaged).forEach(this::takeIn);
+            site.flavor().checkDeferred(site);
           }
           return commit && changed.isEmpty();
         });
@@ -154,9 +169,8 @@ final class Settler {
         Departures.scan(
             requireNonNull(tables.get(source)).to(),
             source,
-            false,
-            (home, values, key) -> {
-              batch.add(key);
+            row -> {
+              batch.add(row.id());
               throttle.row();
             });
     batch.flush();
@@ -183,7 +197,7 @@ final class Settler {
             + site.flavor().names(columns)
             + " FROM "
             + stage);
-    site.execute("DELETE FROM " + stage);
+    site.execute(site.flavor().empty(stage));
   }
 
   /** Keeps a source's leaving rows as they are now, so that deleting them loses nothing. */
@@ -207,10 +221,7 @@ final class Settler {
     RowBatch batch = RowBatch.inserting(site, copy.name(), source.shape().stored());
     Digest digest =
         Departures.scan(
-            requireNonNull(tables.get(source)).to(),
-            source,
-            false,
-            (home, values, id) -> batch.add(values));
+            requireNonNull(tables.get(source)).to(), source, row -> batch.add(row.values()));
     batch.flush();
     site.sync();
     journal.put(source, digest);

@@ -25,6 +25,10 @@ final class Survey {
   private final Plan plan;
   private final Progress progress;
   private final Set<Place> touched = new LinkedHashSet<>();
+
+  /** The sources whose rows the old layout has not placed, and so are no strays. */
+  private final Set<Place> unplaced;
+
   private long rows;
   private long leaving;
   private long strays;
@@ -34,6 +38,7 @@ final class Survey {
     this.choices = choices;
     this.plan = plan;
     this.progress = progress;
+    this.unplaced = Set.copyOf(table.isFirstSharding() ? table.sources() : table.earlier());
   }
 
   void run() {
@@ -55,7 +60,7 @@ final class Survey {
                   }
                 });
       }
-      collisions.report(plan.obstacles);
+      collisions.report(plan.obstacles, this::renumberable);
     }
     plan.addTable(table.name(), rows, leaving, strays);
     renumbering
@@ -112,6 +117,17 @@ final class Survey {
     }
   }
 
+  /** The column that --renumber would change, if it is possible and was not given. */
+  private Optional<String> renumberable() {
+    try {
+      return choices.renumbers(table)
+          ? Optional.empty()
+          : Optional.of(Renumbering.of(table).column());
+    } catch (Finding impossible) {
+      return Optional.empty();
+    }
+  }
+
   private void count(Place source, @Nullable String key, @Nullable Place home) {
     rows++;
     progress.advance();
@@ -131,7 +147,8 @@ final class Survey {
       touched.add(source);
       touched.add(home);
       plan.addFlow(source.site(), home.site());
-      strays += sameKey && !source.equals(table.from().home(key)) ? 1 : 0;
+      strays +=
+          sameKey && !unplaced.contains(source) && !source.equals(table.from().home(key)) ? 1 : 0;
     }
   }
 

@@ -9,15 +9,28 @@ import java.util.stream.Stream;
 
 /**
  * One logical table in both layouts. A row goes where the new layout wants its key, wherever it is.
+ *
+ * @param earlier the plain tables that held its rows before the old layout came into use
  */
-record TableMove(Placing from, Placing to) {
+record TableMove(Placing from, Placing to, List<Place> earlier) {
+  /** Whether a plain table becomes split ones. */
+  boolean splits() {
+    return !from.table().split() && to.table().split();
+  }
+
+  /** Whether all rows lie in one plain table, and so were never placed by a key. */
+  boolean isFirstSharding() {
+    return splits() && sources().size() == 1;
+  }
+
   String name() {
     return to.table().name();
   }
 
   /** By name first: when only databases are added, the targets then fill one after another. */
   List<Place> sources() {
-    return from.places().stream()
+    return Stream.concat(from.places().stream(), earlier.stream())
+        .distinct()
         .filter(Place::exists)
         .sorted(Comparator.comparing(Place::name))
         .toList();
@@ -30,6 +43,6 @@ record TableMove(Placing from, Placing to) {
   }
 
   List<Place> all() {
-    return Stream.concat(from.places().stream(), to.places().stream()).distinct().toList();
+    return Stream.of(from.places(), earlier, to.places()).flatMap(List::stream).distinct().toList();
   }
 }

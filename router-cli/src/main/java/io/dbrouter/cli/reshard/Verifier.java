@@ -15,7 +15,7 @@ record Verifier(
       for (Place target : table.to().places()) {
         containers
             .digest(target)
-            .differenceFrom(copies.expectedIn(target), target.shape().stored())
+            .differenceFrom(copies.expectedIn(target), Fingerprints.of(target).columns())
             .ifPresent(
                 difference -> {
                   throw new Finding(
@@ -23,7 +23,8 @@ record Verifier(
                           + target
                           + " is not exact: "
                           + difference
-                          + ". Look for a writer, or for a column that alters what it is given.");
+                          + ". Look for a writer, for a column that alters what it is given,"
+                          + " or for values that do not survive being read and written as text.");
                 });
       }
     }
@@ -32,16 +33,20 @@ record Verifier(
   void checkSources() {
     for (TableMove table : tables) {
       for (Place source : table.sources()) {
-        if (!Departures.scan(table.to(), source, false, (home, values, id) -> {})
+        if (!Departures.scan(table.to(), source, row -> {})
             .summary()
             .equals(requireNonNull(copies.departed().get(source)).summary())) {
-          throw new Finding(
-              "Rows of "
-                  + source
-                  + " have changed since they were copied. Something still writes to it: stop that.");
+          throw changed(source);
         }
       }
     }
+  }
+
+  static Finding changed(Place source) {
+    return new Finding(
+        "Rows of "
+            + source
+            + " have changed since they were copied. Something still writes to it: stop that.");
   }
 
   /** Again, since applications could write between the plan and the freeze. */

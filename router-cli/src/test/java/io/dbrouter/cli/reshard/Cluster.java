@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -123,11 +124,17 @@ final class Cluster implements AutoCloseable {
   }
 
   void addUsers(Yml yml, int count) {
-    for (long user = 1; user <= count; user++) {
-      insert(yml.home("account", user), "VALUES (%d, %d)".formatted(user, user * 10));
-      insert(yml.home("orders", user), "VALUES (%d, %d, 'n%d')".formatted(user + 1000, user, user));
+    addUsers(1, count, yml::home);
+  }
+
+  /** {@code home} gives the place of a table's row for a user. */
+  void addUsers(int first, int last, BiFunction<String, Long, String> home) {
+    for (long user = first; user <= last; user++) {
+      insert(home.apply("account", user), "VALUES (%d, %d)".formatted(user, user * 10));
       insert(
-          yml.home("line", user),
+          home.apply("orders", user), "VALUES (%d, %d, 'n%d')".formatted(user + 1000, user, user));
+      insert(
+          home.apply("line", user),
           "VALUES (%1$d, 1, %2$d), (%1$d, 2, %2$d)".formatted(user + 1000, user));
     }
   }

@@ -1,5 +1,8 @@
 package io.dbrouter.cli.reshard;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.dbrouter.testing.Server;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -13,6 +16,10 @@ abstract class ClusterTest {
     cluster = new Cluster(folder, script, tables);
   }
 
+  static void onlyOn(Server.Kind kind) {
+    assumeTrue(Cluster.SERVER.kind() == kind);
+  }
+
   void useOrders() {
     use(Cluster.ORDERS, Cluster.ORDER_TABLES);
   }
@@ -23,6 +30,7 @@ abstract class ClusterTest {
 
   @AfterEach
   void dropDatabases() {
+    TappedDriver.hook = step -> {};
     if (cluster != null) {
       cluster.close();
     }

@@ -13,6 +13,8 @@ import java.sql.Connection;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Under modulo, the keys 1 and 3 live in db02 of two databases, and 2 in db01. With one database,
@@ -63,6 +65,34 @@ class ObstacleTest extends ClusterTest {
 
     assertThat(cluster.database(1).rows("SELECT * FROM item_000 ORDER BY id"))
         .containsExactly("1 2", "2 2", "4 1", "5 3", "6 1", "7 9");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'id INT PRIMARY KEY, user_id BIGINT, ref INT UNIQUE', 2, plan",
+    "'id INT PRIMARY KEY, user_id BIGINT, ref INT UNIQUE', 1, plan --renumber item",
+    "'id VARCHAR(9) PRIMARY KEY, user_id BIGINT, ref INT', 1, plan"
+  })
+  void renumberingIsAdvisedOnlyWhereItHelps(String columns, int secondId, String command) {
+    start(columns, "VALUES ('1', 2, 5)", "VALUES ('" + secondId + "', 1, 5)");
+
+    assertThat(reshard(command, two, one).expect(1, "Change those values").out())
+        .doesNotContain("--renumber");
+  }
+
+  @Test
+  void aKeylessTableWithRowsIsNamed() {
+    use(
+        "CREATE TABLE item (id INT PRIMARY KEY, user_id BIGINT); CREATE TABLE region (id INT); CREATE TABLE outbox (id INT)",
+        "item: {column: user_id}, region: {split: false}, outbox: {split: false}");
+    Yml from = cluster.create(1, 1, "modulo");
+    cluster.insert("1.region", "VALUES (1)");
+
+    assertThat(
+            reshard("plan", from, cluster.yml(3, 1, "modulo"))
+                .expect(0, "region has rows but no key", "it is empty in [db02, db03]")
+                .out())
+        .doesNotContain("outbox has rows");
   }
 
   @Test

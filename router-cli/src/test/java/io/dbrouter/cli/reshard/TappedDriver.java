@@ -19,7 +19,8 @@ import java.util.regex.Pattern;
 public final class TappedDriver implements Driver {
   private static final String PREFIX = "jdbc:tapped:";
   private static final Pattern CHANGES =
-      Pattern.compile("(?s)(INSERT|UPDATE|DELETE|CREATE|DROP|ALTER|COMMIT)(?!.*db_router_lock).*");
+      Pattern.compile(
+          "(?s)(INSERT|UPDATE|DELETE|CREATE|DROP|ALTER|TRUNCATE|COMMIT)(?!.*db_router_lock).*");
 
   /** Gets "before " or "after ", and the SQL. */
   interface Hook {
@@ -34,6 +35,17 @@ public final class TappedDriver implements Driver {
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** Runs the action at the first step that matches. */
+  static void once(String moment, Runnable action) {
+    hook =
+        step -> {
+          if (step.matches("(?is)" + moment)) {
+            hook = later -> {};
+            action.run();
+          }
+        };
   }
 
   static String tap(String yml) {

@@ -1,10 +1,14 @@
 package io.dbrouter.cli.reshard;
 
 import static io.dbrouter.cli.reshard.Cluster.move;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.dbrouter.cli.Run;
 import io.dbrouter.cli.reshard.Cluster.Yml;
+import io.dbrouter.testing.Server;
 import java.util.List;
 import java.util.TimeZone;
 import java.util.stream.IntStream;
@@ -73,6 +77,7 @@ class ValuesTest extends ClusterTest {
       UUID | '123e4567-e89b-12d3-a456-426614174000' | '00000000-0000-0000-0000-000000000000'
       TEXT[] | '{"a,b",NULL}' | '{}'
       INTERVAL | '1 mon -2 days 00:00:00.5' | '0'
+      MONEY | '12.34' | '-0.01'
       BIT(3) | B'101' | B'000'
       """;
 
@@ -146,6 +151,34 @@ class ValuesTest extends ClusterTest {
     }
     cluster.insert("2.item_000", "(user_id) VALUES (1)");
     assertThat(cluster.database(2).rows("SELECT id FROM item_000")).containsExactly("4");
+  }
+
+  /** Narrow rows come first, so the first ones do not tell how many fit the heap. */
+  @Test
+  void wideRowsFitTheHeap() throws Exception {
+    assumeTrue(Cluster.SERVER.kind() != Server.Kind.H2); // which runs in the tool's own heap
+    useItems(
+        "id INT PRIMARY KEY, user_id BIGINT, body " + Cluster.SERVER.pick("", "LONGTEXT", "TEXT"));
+    Yml one = cluster.create(1, 1, "modulo");
+    Yml two = cluster.yml(2, 1, "modulo");
+    for (int id = 0; id < 600; id += 100) {
+      int length = id < 300 ? 1 : 300_000;
+      cluster.insert(
+          "1.item_000",
+          IntStream.range(id, id + 100)
+              .mapToObj(each -> "(" + each + ", 1, REPEAT('x', " + length + "))")
+              .collect(joining(", ", "VALUES ", "")));
+    }
+
+    Process tool =
+        Run.process("reshard run --writers-stopped --from", one, "--to", two)
+            .redirectErrorStream(true)
+            .start();
+
+    assertThat(new String(tool.getInputStream().readAllBytes(), UTF_8))
+        .contains("The move is done");
+    assertThat(cluster.database(2).rows("SELECT COUNT(*), SUM(LENGTH(body)) FROM item_000"))
+        .containsExactly("600 90000300");
   }
 
   private static String exactText(String column, String type) {

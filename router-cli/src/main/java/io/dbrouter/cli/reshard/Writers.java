@@ -1,0 +1,60 @@
+package io.dbrouter.cli.reshard;
+
+import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.cli.support.Text;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Deals with the statements that the layout record cannot stop any more: those that passed their
+ * check before the freeze, and still run or wait for a lock.
+ *
+ * @param patience how long to wait for one table, in whole seconds
+ */
+record Writers(Duration patience, PrintWriter err) {
+  private static final Duration IN_SILENCE = Duration.ofSeconds(1);
+
+  /** Returns once all that were writing to a source, or about to, have ended. */
+  void waitOut(List<TableMove> tables) {
+    tables.stream().flatMap(table -> table.sources().stream()).forEach(this::waitOut);
+  }
+
+  private void waitOut(Place source) {
+    if (await(source, IN_SILENCE)) {
+      return;
+    }
+    err.println(
+        Text.printable(
+            "Waiting up to "
+                + patience.toSeconds()
+                + " s for the transactions that write to "
+                + source
+                + " or lock its rows."));
+    err.flush();
+    if (!await(source, patience)) {
+      throw stillLocked(source);
+    }
+  }
+
+  private static boolean await(Place source, Duration time) {
+    return source.site().flavor().awaitWriters(source.site(), source.shape(), time);
+  }
+
+  /** Keeps the rows as they are until the tool's open transaction ends. */
+  void holdOff(Place source) {
+    if (!source.site().flavor().holdRows(source.site(), source.shape(), patience)) {
+      throw stillLocked(source);
+    }
+  }
+
+  private Finding stillLocked(Place source) {
+    return new Finding(
+        "After "
+            + patience.toSeconds()
+            + " s, a transaction still writes to "
+            + source
+            + " or locks its rows. End it, or give a longer --lock-wait.");
+  }
+}
