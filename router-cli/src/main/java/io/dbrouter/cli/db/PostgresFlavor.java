@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,12 @@ record PostgresFlavor() implements Flavor {
   private static final String LOCK_TIMEOUT = "55P03";
   private static final long MOST_FETCHED_BYTES = 4L << 20;
   private static final long MOST_FETCHED_ROWS = 2_000;
+
+  /** Types whose text is ASCII, and differs for any two values. */
+  private static final Pattern PRINTED_EXACTLY =
+      Pattern.compile(
+          "(smallint|integer|bigint|numeric|real|double precision|boolean|uuid|date|time|timestamp)"
+              + "(\\([\\d,]+\\))?( with(out)? time zone)?");
 
   @Override
   public Map<String, String> driverProperties() {
@@ -210,7 +217,7 @@ record PostgresFlavor() implements Flavor {
    */
   @Override
   public String fingerprint(String sql, Column column) {
-    return column.highestInteger().isPresent() && !column.type().endsWith("]")
+    return PRINTED_EXACTLY.matcher(column.type()).matches()
         ? sql + "::text"
         : """
         encode(sha256(convert_to(ROW(%s)::text, (SELECT CASE pg_encoding_max_length(pg_char_to_encoding(e))
