@@ -89,6 +89,7 @@ class PoolerTest extends ClusterTest {
     List<Run> second = new ArrayList<>();
 
     Run.of("schema --apply --config", from).expect(0);
+    assertThat(sessions()).isEqualTo(before);
     cluster.addUsers(from, 20);
     Run.of("check --config", from).expect(0);
     assertThat(sessions()).isEqualTo(before);
