@@ -92,9 +92,10 @@ class AllShardsTest extends ShopTest {
           assertThat(all.count()).isEqualTo(2);
           status.setRollbackOnly();
         });
+    invoices.add(3, BOB);
     assertRefused(() -> inTransaction(() -> all.update("DELETE FROM invoice")), "one database");
 
-    assertThat(storedInvoices()).containsExactly("db01.invoice_002 1");
+    assertThat(storedInvoices()).containsExactly("db01.invoice_002 1", "db02.invoice_002 3");
   }
 
   @Test
@@ -110,8 +111,7 @@ class AllShardsTest extends ShopTest {
           assertThat(left.iterator().next()).isOne();
           // Not left::close, which binds to Closeable: MyBatis 3.6's Cursor is none.
           assertThatCode(() -> left.close()).doesNotThrowAnyException();
-          assertRefused(
-              () -> all.cursor("SELECT user_id FROM invoice GROUP BY user_id"), "Return a List");
+          assertThat(all.cursor("SELECT COUNT(*) FROM invoice GROUP BY note")).containsExactly(3L);
         });
   }
 
@@ -144,7 +144,11 @@ class AllShardsTest extends ShopTest {
   void aNestedSelectDoesNotTakeTheCallersShard() {
     addThree();
 
-    assertRefused(() -> router.run(BOB, all::withLines), "no route");
+    invoices.addLine(7, ANN, 2);
+
+    assertThat(router.call(BOB, all::withLines))
+        .extracting(row -> row.get("lines"))
+        .containsExactly(List.of(7L), List.of(7L), List.of(7L));
   }
 
   /** Pools of 4 and reserves of 2 would deadlock if calls took their connections in any order. */
@@ -186,29 +190,25 @@ class AllShardsTest extends ShopTest {
       SELECT total FROM invoice GROUP BY total HAVING COUNT(*) > 1 | HAVING
       SELECT SUM(id) OVER (ORDER BY id) FROM invoice | window function
       SELECT id FROM invoice WHERE total > (SELECT AVG(total) FROM invoice) | subquery
-      SELECT id FROM (SELECT id FROM invoice) i | subquery
       SELECT i.id FROM invoice i JOIN invoice_line l ON l.invoice_id = i.id | not on the key
       SELECT i.id FROM invoice i JOIN invoice_line l ON l.user_id = i.user_id OR l.id = 1 | not on the key
       SELECT i.id FROM invoice i JOIN invoice_line l ON l.user_id = l.user_id | not on the key
       SELECT i.id FROM invoice i JOIN invoice_line l ON l.id BETWEEN 0 AND l.user_id = i.user_id | not on the key
-      SELECT i.id FROM invoice i, invoice_line l | kind of join
-      SELECT i.id FROM invoice i RIGHT JOIN account a ON a.user_id = i.user_id | kind of join
+      SELECT i.id FROM invoice i, invoice_line l | not on the key
+      SELECT i.id FROM invoice i RIGHT JOIN account a ON a.user_id = i.user_id | not on the key
       SELECT i.id FROM account a LEFT JOIN invoice i ON a.user_id = i.user_id | outer join
-      SELECT code FROM currency | default database
       SELECT SUM(total) + 1 FROM invoice | around an aggregate
       SELECT note, COUNT(*) FROM invoice GROUP BY id | neither grouped
       SELECT id FROM invoice ORDER BY RAND() | does not know
       SELECT -id AS id FROM invoice ORDER BY id + 0 | alias or a column
       SELECT ABS(i.id) AS id, COUNT(*) FROM invoice i GROUP BY id | alias or a column
       SELECT id FROM invoice_line ORDER BY paid_at < NOW() | current time
-      SELECT i.id FROM invoice i JOIN outbox o ON o.message = i.note | no key column
-      SELECT id FROM invoice UNION SELECT id FROM invoice | This clause
-      SELECT id FROM invoice FOR UPDATE | This clause
+      SELECT i.id FROM invoice i JOIN outbox o ON o.message = i.note | not on the key
+      SELECT id FROM invoice UNION SELECT id FROM invoice | This form of query
       SELECT id FROM invoice ORDER BY id LIMIT 1 OFFSET 10001 | limit across shards is 10000
       INSERT INTO outbox VALUES ('a') | is an insert
       DELETE FROM invoice LIMIT 1 | write with LIMIT
       UPDATE invoice SET note = 'a', user_id = user_id + 1 | change of the key
-      TRUNCATE TABLE invoice | kind of statement
       """)
   void whatCannotBeMergedIsRefused(String statement, String reason) {
     invoices.add(1, ANN);

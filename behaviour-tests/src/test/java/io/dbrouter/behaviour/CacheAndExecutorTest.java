@@ -161,7 +161,7 @@ class CacheAndExecutorTest extends ShopTest {
   }
 
   @Test
-  void aBatchStillBatchesTheRowsOfOneShard() {
+  void aBatchOfSeveralShardsHasOneResultAsOnOneTable() {
     SqlSessionTemplate batch = new SqlSessionTemplate(sessions, ExecutorType.BATCH);
 
     List<BatchResult> results =
@@ -172,7 +172,7 @@ class CacheAndExecutorTest extends ShopTest {
               return batch.flushStatements();
             });
 
-    assertThat(results).extracting(result -> result.getUpdateCounts().length).containsExactly(3, 2);
+    assertThat(results).extracting(result -> result.getUpdateCounts().length).containsExactly(5);
     assertThat(storedInvoices()).hasSize(5);
   }
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.jdbc.Database;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.schema.LayoutCheck;
@@ -197,7 +197,7 @@ class LayoutRecordTest {
                 CompletableFuture.runAsync(
                     () -> {
                       assertThatCode(together::await).doesNotThrowAnyException();
-                      new LayoutCheck(map, Duration.ofMillis(100), shards).run(() -> {});
+                      new LayoutCheck(map, Duration.ofMillis(100), shards, true).run(() -> {});
                     },
                     task -> new Thread(task).start()))
         .limit(4)

@@ -54,6 +54,8 @@ class MonitoringTest extends ShopTest {
             .get("dbrouter.refusals")
             .tag("reason", "second_database")
             .functionCounter();
+    invoices.add(1, ANN);
+    invoices.add(2, BOB);
     double before = refusals.count();
     SqlSessionTemplate batch = new SqlSessionTemplate(sessions, ExecutorType.BATCH);
 

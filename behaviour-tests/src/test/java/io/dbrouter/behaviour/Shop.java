@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.dbrouter.internal.scope.Route;
 import io.dbrouter.spring.internal.RunningRouter;
 import io.dbrouter.testing.Server;
 import io.dbrouter.testing.TestDatabase;
@@ -129,9 +130,9 @@ final class Shop implements AutoCloseable {
 
   void assertNothingIsLeftOpen() {
     RunningRouter router = context.getBean(RunningRouter.class);
-    assertThat(router.engine().routes().current().isSet())
+    assertThat(router.engine().routes().current())
         .as("a route is left on the thread")
-        .isFalse();
+        .isEqualTo(Route.NONE);
     for (HikariDataSource pool : router.pools().all()) {
       if (pool.isRunning()) {
         assertThat(pool.getHikariPoolMXBean().getActiveConnections())

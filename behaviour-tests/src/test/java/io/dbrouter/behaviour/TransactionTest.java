@@ -95,19 +95,16 @@ class TransactionTest extends ShopTest {
   }
 
   @Test
-  void itsFirstWriteChoosesTheDatabaseEvenIfAGuardRefusesIt() {
+  void aWriteThatAGuardRefusesDoesNotChooseItsDatabase() {
     Runnable keyless = () -> sql.update("INSERT INTO invoice (id) VALUES (1)");
 
-    assertRefused(
-        () ->
-            inTransaction(
-                () -> {
-                  assertRefused(() -> router.run(ANN, keyless), "no key");
-                  invoices.add(2, BOB);
-                }),
-        "first write chose db01",
-        "db02");
-    assertThat(storedInvoices()).isEmpty();
+    inTransaction(
+        () -> {
+          assertRefused(() -> router.run(ANN, keyless), "no key");
+          invoices.add(2, BOB);
+        });
+
+    assertThat(storedInvoices()).containsExactly("db02.invoice_002 2");
   }
 
   @Test

@@ -123,7 +123,7 @@ class PagingPluginsTest {
       assertThat(router.call(twin, () -> notes.selectById(1L)).getBody()).isEqualTo("changed");
       assertThatThrownBy(() -> notes.selectById(1L))
           .isInstanceOf(RoutingException.class)
-          .hasMessageContaining("no enclosing route");
+          .hasMessageContaining("no route");
       assertThatThrownBy(
               () ->
                   router.run(
@@ -162,7 +162,7 @@ class PagingPluginsTest {
     }
 
     @Test
-    void eachPluginPagesAcrossShardsOrIsRefused() {
+    void eachPluginPagesAcrossShards() {
       addFiveForAliceAndThreeForHerTwin();
 
       for (Runnable query :
@@ -176,9 +176,8 @@ class PagingPluginsTest {
       assertThat(page.getTotal()).isEqualTo(8);
       assertThat(PageHelper.startPage(1, 3).doSelectPage(() -> notes.idsOf(List.of())).getTotal())
           .isZero();
-      assertThatThrownBy(() -> PageHelper.startPage(1, 3).doSelectPage(notes::countsByUser))
-          .isInstanceOf(RoutingException.class)
-          .hasMessageContaining("subquery");
+      assertThat(PageHelper.startPage(1, 3).doSelectPage(notes::countsByUser).getTotal())
+          .isEqualTo(2);
     }
 
     @Test

@@ -2,10 +2,10 @@ package io.dbrouter.mybatis;
 
 import io.dbrouter.HashStrategy;
 import io.dbrouter.ShardRouter;
+import io.dbrouter.internal.connection.Pools;
 import io.dbrouter.internal.engine.Engine;
 import io.dbrouter.internal.engine.Settings;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.jdbc.Pools;
 import io.dbrouter.internal.placement.Coverage;
 import io.dbrouter.internal.placement.Hashes;
 import io.dbrouter.internal.placement.KeyCase;
@@ -15,6 +15,7 @@ import io.dbrouter.internal.placement.Placement;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.plan.Keyless;
 import io.dbrouter.internal.record.LayoutRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -80,6 +81,7 @@ public final class Sharding {
     private String hash = Hashes.DEFAULT;
     private @Nullable KeyCase keyCase;
     private @Nullable String defaultDataSource;
+    private Keyless keyless = Keyless.REFUSE;
     private boolean allowUneven;
     private boolean layoutRecord = true;
 
@@ -132,6 +134,14 @@ public final class Sharding {
       return this;
     }
 
+    /**
+     * Runs a statement that has no route and names no key on all shards, instead of refusing it.
+     */
+    public Builder keylessOnAllShards() {
+      keyless = Keyless.ALL_SHARDS;
+      return this;
+    }
+
     /** Neither writes nor checks the databases' layout records. */
     public Builder withoutLayoutRecord() {
       layoutRecord = false;
@@ -161,7 +171,9 @@ public final class Sharding {
                   "",
                   defaultDataSource,
                   keyCase != null,
-                  layoutRecord ? LayoutRecord.USUAL_TRUST : null),
+                  layoutRecord ? LayoutRecord.USUAL_TRUST : null,
+                  keyless,
+                  Settings.USUAL_LOCK_TIMEOUT),
               pools);
       engine.start(Set.of(), () -> {});
       return new Sharding(engine);

@@ -9,7 +9,7 @@ import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Placing;
 import io.dbrouter.cli.schema.Remarks;
-import io.dbrouter.internal.jdbc.StoredKeys;
+import io.dbrouter.internal.connection.StoredKeys;
 import java.sql.PreparedStatement;
 import java.util.Arrays;
 import java.util.HashMap;

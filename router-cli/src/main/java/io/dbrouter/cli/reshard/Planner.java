@@ -15,7 +15,7 @@ import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.placement.Coverage;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.sql.DdlStatement;
+import io.dbrouter.internal.schema.DdlStatement;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;

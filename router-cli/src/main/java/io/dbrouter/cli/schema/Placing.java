@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.internal.jdbc.StoredKeys;
+import io.dbrouter.internal.connection.StoredKeys;
 import io.dbrouter.internal.placement.Coverage;
 import io.dbrouter.internal.placement.Placement;
 import io.dbrouter.internal.placement.ShardMap;

@@ -1,6 +1,6 @@
 package io.dbrouter.cli.reshard;
 
-import io.dbrouter.internal.jdbc.Proxies;
+import io.dbrouter.internal.connection.Proxies;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;

@@ -1,15 +1,17 @@
 package io.dbrouter.internal.engine;
 
 import io.dbrouter.ShardRouter;
+import io.dbrouter.internal.connection.Catalogs;
+import io.dbrouter.internal.connection.Database;
+import io.dbrouter.internal.connection.Databases;
+import io.dbrouter.internal.connection.Pools;
+import io.dbrouter.internal.connection.RoutingDataSource;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.guard.KeyGuard;
-import io.dbrouter.internal.jdbc.Database;
-import io.dbrouter.internal.jdbc.Databases;
-import io.dbrouter.internal.jdbc.Pools;
-import io.dbrouter.internal.jdbc.RoutingDataSource;
+import io.dbrouter.internal.exec.Runner;
 import io.dbrouter.internal.key.KeyRules;
 import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.plugin.Dispatch;
+import io.dbrouter.internal.plan.Planner;
+import io.dbrouter.internal.plugin.Mappers;
 import io.dbrouter.internal.plugin.RouterPlugin;
 import io.dbrouter.internal.record.RecordedLayout;
 import io.dbrouter.internal.schema.LayoutCheck;
@@ -18,7 +20,6 @@ import io.dbrouter.internal.schema.SchemaCreator;
 import io.dbrouter.internal.schema.Script;
 import io.dbrouter.internal.scope.Routes;
 import io.dbrouter.internal.scope.ThreadShardRouter;
-import io.dbrouter.internal.sql.Analyzer;
 import io.dbrouter.internal.traffic.Traffic;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -43,11 +44,10 @@ public final class Engine {
   private final KeyRules keyRules;
   private final Databases databases;
   private final RoutingDataSource dataSource;
-  private final Dispatch dispatch;
+  private final Mappers mappers;
 
   public Engine(Settings settings, Map<String, Pools> pools) {
     MyBatisVersion.check();
-    Analyzer analyzer = new Analyzer(settings.map().tables());
     this.map = settings.map();
     this.recordTrust = settings.recordTrust();
     this.traffic = new Traffic(map.layout());
@@ -59,16 +59,16 @@ public final class Engine {
             settings.defaultDatabase(),
             pools,
             recordTrust == null ? null : RecordedLayout.of(map));
-    this.dataSource = new RoutingDataSource(databases, routes, analyzer, traffic);
-    this.dispatch =
-        new Dispatch(
-            map,
+    Runner runner =
+        new Runner(
+            new Planner(map, settings.keyless()),
             routes,
-            keyRules,
-            analyzer,
             databases,
-            new KeyGuard(map, settings.keyCaseChosen()),
+            new Catalogs(databases, settings.keyCaseChosen()),
             traffic);
+    this.dataSource =
+        new RoutingDataSource(databases, routes, runner, traffic, settings.acrossLockTimeout());
+    this.mappers = new Mappers(runner, keyRules);
     log.info(
         "Routing to {} databases x {} tables by the hash '{}'; unlisted tables live in {}.",
         map.layout().dbCount(),
@@ -154,7 +154,7 @@ public final class Engine {
     Environment environment = configuration.getEnvironment();
     boolean ours = environment != null && dataSource.isBehind(environment.getDataSource());
     if (ours) {
-      RouterPlugin.install(configuration, dispatch);
+      RouterPlugin.install(configuration, mappers);
     }
     return ours;
   }

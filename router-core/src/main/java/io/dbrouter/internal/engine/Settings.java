@@ -1,6 +1,7 @@
 package io.dbrouter.internal.engine;
 
 import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.plan.Keyless;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -11,10 +12,15 @@ import org.jspecify.annotations.Nullable;
  * @param defaultDatabase null for the first shard database
  * @param keyCaseChosen whether the user has set key-case
  * @param recordTrust the interval for a new layout record; null turns the record off
+ * @param acrossLockTimeout the longest wait for a lock in a transaction across databases
  */
 public record Settings(
     ShardMap map,
     String defaultKey,
     @Nullable String defaultDatabase,
     boolean keyCaseChosen,
-    @Nullable Duration recordTrust) {}
+    @Nullable Duration recordTrust,
+    Keyless keyless,
+    Duration acrossLockTimeout) {
+  public static final Duration USUAL_LOCK_TIMEOUT = Duration.ofSeconds(10);
+}

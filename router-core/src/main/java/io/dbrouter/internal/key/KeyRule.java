@@ -106,8 +106,36 @@ public final class KeyRule {
     }
   }
 
+  public List<String> path() {
+    return path;
+  }
+
   public Method method() {
     return declarations.method();
+  }
+
+  /** Whether a column or a property has the key's name, in any spelling. */
+  public boolean isNamed(String name) {
+    String last = name.substring(name.lastIndexOf('.') + 1);
+    return last.replace("_", "").equalsIgnoreCase(path.get(path.size() - 1).replace("_", ""));
+  }
+
+  /**
+   * Whether a property of this method's own statement, as in {@code #{order.userId}}, is the key.
+   */
+  public boolean isKeyProperty(String property) {
+    for (Candidate candidate : candidates) {
+      String steps = candidate.path().toString();
+      if (arguments.size() == 1 && (steps.isEmpty() || property.equals(steps))) {
+        return true; // MyBatis gives a lone value for any name
+      }
+      String position = "param" + (arguments.indexOf(candidate.argument()) + 1);
+      if (Stream.concat(candidate.argument().names().stream(), Stream.of(position))
+          .anyMatch(name -> property.equals(steps.isEmpty() ? name : name + "." + steps))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether the keys are in the elements of an argument. */
@@ -155,7 +183,9 @@ public final class KeyRule {
     if (source == null && onMethod) {
       throw new Refusal(Refusal.Reason.BAD_KEY, notFound(args) + " " + remedy());
     }
-    return source == null ? null : Keys.text(key, what);
+    // Under a type's annotation an entity may lack its key, as in MyBatis-Plus's updateById.
+    boolean lacking = source == null || (key == null && !onMethod && !source.path().isEmpty());
+    return lacking ? null : Keys.text(key, what);
   }
 
   /** The error for a call that has neither a key nor an enclosing route. */

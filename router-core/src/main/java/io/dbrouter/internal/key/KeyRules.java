@@ -1,16 +1,17 @@
 package io.dbrouter.internal.key;
 
+import io.dbrouter.AcrossDatabases;
 import io.dbrouter.AllShards;
 import io.dbrouter.DBRouter;
 import io.dbrouter.internal.error.Misconfiguration;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the {@link KeyRule} of each routed method, and remembers it. */
 public final class KeyRules {
   private final String defaultKey;
-  private final Map<Class<?>, Map<Method, Optional<KeyRule>>> known = new ConcurrentHashMap<>();
+  private final Map<Class<?>, Map<Method, Demands>> known = new ConcurrentHashMap<>();
 
   /** {@code defaultKey} is empty if there is none. */
   public KeyRules(String defaultKey) {
@@ -29,69 +30,111 @@ public final class KeyRules {
   public static boolean isRouted(Class<?> type) {
     List<Class<?>> ancestry = Declarations.ancestry(type);
     return Declarations.nearest(DBRouter.class, ancestry) != null
+        || Declarations.nearest(AllShards.class, ancestry) != null
         || annotatedMethods(ancestry).findAny().isPresent();
   }
 
-  private static Stream<Method> annotatedMethods(List<Class<?>> types) {
+  private static Stream<Method> declaredMethods(List<Class<?>> types) {
     return types.stream()
         .filter(type -> !type.getName().startsWith("java."))
-        .flatMap(type -> Stream.of(type.getDeclaredMethods()))
-        .filter(
-            method ->
-                Declarations.nearest(DBRouter.class, List.of(method)) != null
-                    || hasAllShards(List.of(method)));
+        .flatMap(type -> Stream.of(type.getDeclaredMethods()));
+  }
+
+  private static Stream<Method> annotatedMethods(List<Class<?>> types) {
+    return declaredMethods(types)
+        .filter(method -> has(DBRouter.class, method) || has(AllShards.class, method));
   }
 
   private static boolean hasAllShards(List<Method> declarations) {
     return Declarations.nearest(AllShards.class, declarations) != null;
   }
 
-  public static boolean isAllShards(Class<?> type, Method method) {
-    return hasAllShards(Declarations.of(type, method).all());
+  /** A method's own annotation wins over its type's, and a nearer type's over an ancestor's. */
+  private static boolean isAllShards(Class<?> type, Method method) {
+    List<Method> declarations = Declarations.of(type, method).all();
+    if (hasAllShards(declarations) || Declarations.nearest(DBRouter.class, declarations) != null) {
+      return hasAllShards(declarations);
+    }
+    return !isObjectMethod(method)
+        && Declarations.ancestry(type).stream()
+            .filter(each -> has(AllShards.class, each) || has(DBRouter.class, each))
+            .findFirst()
+            .filter(each -> has(AllShards.class, each))
+            .isPresent();
+  }
+
+  /** Whether the annotation stands on the method, on its type, or on an ancestor of either. */
+  private static boolean isAcrossDatabases(Class<?> type, Method method) {
+    return !isObjectMethod(method)
+        && (Declarations.nearest(AcrossDatabases.class, Declarations.ancestry(type)) != null
+            || Declarations.nearest(AcrossDatabases.class, Declarations.of(type, method).all())
+                != null);
+  }
+
+  /**
+   * Whether {@link AcrossDatabases} stands anywhere on the type, its methods or their ancestors.
+   */
+  public static boolean mayBeAcrossDatabases(Class<?> type) {
+    List<Class<?>> ancestry = Declarations.ancestry(type);
+    return Declarations.nearest(AcrossDatabases.class, ancestry) != null
+        || declaredMethods(ancestry).anyMatch(method -> has(AcrossDatabases.class, method));
+  }
+
+  private static boolean has(Class<? extends Annotation> kind, AnnotatedElement place) {
+    return Declarations.nearest(kind, List.of(place)) != null;
   }
 
   /** Resolves every routed method of the type now, so that a bad path fails at start-up. */
   public void check(Class<?> type) {
-    List<Method> annotated = annotatedMethods(Declarations.ancestry(type)).toList();
-    for (Method method : annotated) {
-      if (hasAllShards(List.of(method))
-          && (!Modifier.isAbstract(method.getModifiers())
-              || !(type.isInterface() || Proxy.isProxyClass(type))
-              || Declarations.nearest(DBRouter.class, List.of(method)) != null)) {
+    List<Class<?>> ancestry = Declarations.ancestry(type);
+    List<Method> annotated = annotatedMethods(ancestry).toList();
+    for (AnnotatedElement place : Stream.concat(ancestry.stream(), annotated.stream()).toList()) {
+      if (has(AllShards.class, place) && has(DBRouter.class, place)) {
         throw new Misconfiguration(
             "@AllShards on "
-                + method.getDeclaringClass().getSimpleName()
-                + "."
-                + method.getName()
-                + " would be ignored.",
-            "Put it on a mapper method that has a statement and no @DBRouter. Elsewhere, use ShardRouter.forEachShard.");
+                + describe(place)
+                + " would be ignored, since @DBRouter stands there too.",
+            "Keep one of them.");
       }
-      if ((method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) != 0) {
-        throw new Misconfiguration(
-            "@DBRouter on "
-                + method.getDeclaringClass().getSimpleName()
-                + "."
-                + method.getName()
-                + " would be ignored: no proxy sees a call of a private, static or final method.",
-            "Make the method overridable, or use ShardRouter inside it.");
+    }
+    for (Method method : declaredMethods(ancestry).toList()) {
+      for (var kind : List.of(DBRouter.class, AllShards.class, AcrossDatabases.class)) {
+        if ((method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) != 0
+            && has(kind, method)) {
+          throw new Misconfiguration(
+              "@"
+                  + kind.getSimpleName()
+                  + " on "
+                  + describe(method)
+                  + " would be ignored: no proxy sees a call of a private, static or final method.",
+              "Make the method overridable, or use ShardRouter inside it.");
+        }
       }
     }
     Stream.concat(annotated.stream(), Stream.of(type.getMethods()))
-        .forEach(method -> find(type, method));
+        .forEach(method -> demands(type, method));
   }
 
-  /** The method's rule, or null if it is not routed. */
-  public @Nullable KeyRule find(Class<?> type, Method method) {
-    Map<Method, Optional<KeyRule>> ofType = known.get(type);
+  private static String describe(AnnotatedElement place) {
+    return place instanceof Method method
+        ? method.getDeclaringClass().getSimpleName() + "." + method.getName()
+        : ((Class<?>) place).getSimpleName();
+  }
+
+  /** What the annotations ask of a call of the method. */
+  public Demands demands(Class<?> type, Method method) {
+    Map<Method, Demands> ofType = known.get(type);
     if (ofType == null) { // unlike computeIfAbsent, get never locks
       ofType = known.computeIfAbsent(type, unused -> new ConcurrentHashMap<>());
     }
-    Optional<KeyRule> rule = ofType.get(method);
-    if (rule == null) {
-      rule = Optional.ofNullable(resolve(type, method));
-      ofType.put(method, rule);
+    Demands demands = ofType.get(method);
+    if (demands == null) {
+      demands =
+          new Demands(
+              resolve(type, method), isAllShards(type, method), isAcrossDatabases(type, method));
+      ofType.put(method, demands);
     }
-    return rule.orElse(null);
+    return demands;
   }
 
   private @Nullable KeyRule resolve(Class<?> type, Method method) {
@@ -101,7 +144,7 @@ public final class KeyRules {
     Declarations declarations = Declarations.of(type, method);
     DBRouter onMethod = Declarations.nearest(DBRouter.class, declarations.all());
     DBRouter onType = Declarations.nearest(DBRouter.class, Declarations.ancestry(type));
-    if ((onMethod == null && onType == null) || hasAllShards(declarations.all())) {
+    if ((onMethod == null && onType == null) || isAllShards(type, method)) {
       return null;
     }
     String key =

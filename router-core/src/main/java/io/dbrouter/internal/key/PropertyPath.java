@@ -93,6 +93,15 @@ final class PropertyPath {
     return Arrays.stream(getters).allMatch(Objects::nonNull);
   }
 
+  boolean isEmpty() {
+    return names.length == 0;
+  }
+
+  @Override
+  public String toString() {
+    return String.join(".", names);
+  }
+
   Class<?> endType() {
     return endType;
   }

@@ -1,10 +1,8 @@
 package io.dbrouter.internal.plugin;
 
 import io.dbrouter.internal.error.Misconfiguration;
-import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.lang.reflect.Field;
 import java.util.List;
 import org.apache.ibatis.executor.CachingExecutor;
 import org.apache.ibatis.executor.Executor;
@@ -12,7 +10,6 @@ import org.apache.ibatis.executor.keygen.SelectKeyGenerator;
 import org.apache.ibatis.executor.statement.BaseStatementHandler;
 import org.apache.ibatis.executor.statement.RoutingStatementHandler;
 import org.apache.ibatis.executor.statement.StatementHandler;
-import org.apache.ibatis.mapping.BoundSql;
 import org.apache.ibatis.mapping.MappedStatement;
 import org.apache.ibatis.plugin.Interceptor;
 import org.apache.ibatis.plugin.InterceptorChain;
@@ -26,7 +23,6 @@ final class Internals {
   private static final VarHandle BASE_HANDLER = field(RoutingStatementHandler.class, "delegate");
   private static final VarHandle STATEMENT = field(BaseStatementHandler.class, "mappedStatement");
   private static final VarHandle EXECUTOR = field(BaseStatementHandler.class, "executor");
-  private static final MethodHandle SET_SQL = finalSetter(BoundSql.class, "sql");
   private static final VarHandle KEY_BEFORE = field(SelectKeyGenerator.class, "executeBefore");
 
   private Internals() {}
@@ -58,15 +54,6 @@ final class Internals {
     return (boolean) KEY_BEFORE.get(generator);
   }
 
-  /** In place, since the handler and other plugins share the one object. */
-  static void setSql(BoundSql boundSql, String sql) {
-    try {
-      SET_SQL.invokeExact(boundSql, sql);
-    } catch (Throwable e) {
-      throw unsupported(e);
-    }
-  }
-
   private static VarHandle field(Class<?> owner, String name) {
     try {
       return MethodHandles.privateLookupIn(owner, MethodHandles.lookup())
@@ -76,18 +63,8 @@ final class Internals {
     }
   }
 
-  private static MethodHandle finalSetter(Class<?> owner, String name) {
-    try {
-      Field field = owner.getDeclaredField(name);
-      field.setAccessible(true);
-      return MethodHandles.lookup().unreflectSetter(field);
-    } catch (ReflectiveOperationException e) {
-      throw unsupported(e);
-    }
-  }
-
   private static Misconfiguration unsupported(Throwable cause) {
     return new Misconfiguration(
-        "The router does not work with this MyBatis.", "Use MyBatis 3.5.11 to 3.6.", cause);
+        "The router does not work with this MyBatis.", "Use MyBatis 3.5.12 to 3.6.", cause);
   }
 }

@@ -34,7 +34,7 @@ record MapperMethods(List<KeyRule> rules, boolean allShards) {
               ? named(mapper, COUNT_SUFFIX.matcher(id.substring(dot + 1)).replaceFirst(""))
               : own;
       long allShards =
-          methods.stream().filter(method -> KeyRules.isAllShards(mapper, method)).count();
+          methods.stream().filter(method -> keyRules.demands(mapper, method).allShards()).count();
       if (allShards > 0 && allShards < methods.size()) {
         throw new Misconfiguration(
             id + " has overloads with and without @AllShards, which share one statement.",
@@ -42,7 +42,7 @@ record MapperMethods(List<KeyRule> rules, boolean allShards) {
       }
       return new MapperMethods(
           methods.stream()
-              .map(method -> keyRules.find(mapper, method))
+              .map(method -> keyRules.demands(mapper, method).rule())
               .filter(Objects::nonNull)
               .toList(),
           allShards > 0);
@@ -57,6 +57,16 @@ record MapperMethods(List<KeyRule> rules, boolean allShards) {
         .toList();
   }
 
+  /** Whether the rule is that of one of these methods, and not of a service that calls them. */
+  boolean has(KeyRule rule) {
+    for (int i = 0; i < rules.size(); i++) {
+      if (rules.get(i).method().equals(rule.method())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   boolean areRouted() {
     return !rules.isEmpty();
   }
@@ -67,25 +77,25 @@ record MapperMethods(List<KeyRule> rules, boolean allShards) {
    */
   Route route(@Nullable Object parameter, Routes routes) {
     if (allShards) {
-      return Route.spanning(null);
+      return Route.ALL;
     }
-    Route current = routes.enclosing();
     for (int i = 0; i < rules.size(); i++) {
-      if (rules.get(i).method().equals(current.origin())) {
-        return current;
+      Route known = routes.keyOf(rules.get(i).method());
+      if (known != null) {
+        return known;
       }
     }
     for (KeyRule rule : rules) {
       var args = rule.argumentsOf(parameter);
       List<String> keys = args != null && rule.hasManyKeys() ? rule.keysOf(args) : null;
       if (keys != null) {
-        return Route.spanning(keys);
+        return new Route.Keys(keys);
       }
       String key = args == null || rule.hasManyKeys() ? null : rule.keyOf(args);
       if (key != null) {
-        return routes.toKey(key, rule.method());
+        return routes.toKey(key, rule);
       }
     }
-    return current;
+    return routes.enclosing();
   }
 }

@@ -1,27 +1,25 @@
 package io.dbrouter.internal.plugin;
 
+import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.scope.Routes;
 import java.sql.SQLException;
 import java.util.Iterator;
+import java.util.function.Supplier;
 import org.apache.ibatis.cursor.Cursor;
 import org.apache.ibatis.exceptions.PersistenceException;
+import org.jspecify.annotations.Nullable;
 
 /** Brings a cursor's route back for each row, whose nested selects run long after the call. */
 record RoutedCursor<E>(Cursor<E> cursor, Routes routes, Route route, Release release)
     implements Cursor<E> {
-  /** Lets the connections go. */
-  interface Release {
-    void run() throws SQLException;
-  }
-
   @Override
   public Iterator<E> iterator() {
     Iterator<E> rows = cursor.iterator();
     return new Iterator<>() {
       @Override
       public boolean hasNext() {
-        boolean more = routes.call(route, rows::hasNext);
+        boolean more = nested(rows::hasNext);
         if (!more) {
           finish();
         }
@@ -30,7 +28,7 @@ record RoutedCursor<E>(Cursor<E> cursor, Routes routes, Route route, Release rel
 
       @Override
       public E next() {
-        return routes.call(route, rows::next);
+        return nested(rows::next);
       }
     };
   }
@@ -46,9 +44,17 @@ record RoutedCursor<E>(Cursor<E> cursor, Routes routes, Route route, Release rel
     }
   }
 
+  private <T extends @Nullable Object> T nested(Supplier<T> step) {
+    try (var unused = routes.enterStatement(route, null)) {
+      return step.get();
+    } catch (RuntimeException e) {
+      throw Refusal.unwrap(e);
+    }
+  }
+
   private void finish() {
     try {
-      release.run();
+      release.close();
     } catch (SQLException e) {
       throw new PersistenceException("The cursor could not be closed.", e);
     }

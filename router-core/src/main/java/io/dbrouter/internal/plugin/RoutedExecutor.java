@@ -1,12 +1,11 @@
 package io.dbrouter.internal.plugin;
 
-import static java.util.Objects.requireNonNull;
-
+import io.dbrouter.internal.connection.LogicalConnection;
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.jdbc.Database;
-import io.dbrouter.internal.jdbc.LogicalConnection;
 import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.scope.Routes;
 import io.dbrouter.internal.sql.EmptyList;
+import io.dbrouter.internal.traffic.Traffic;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +17,6 @@ import org.apache.ibatis.executor.BaseExecutor;
 import org.apache.ibatis.executor.BatchExecutor;
 import org.apache.ibatis.executor.BatchResult;
 import org.apache.ibatis.executor.Executor;
-import org.apache.ibatis.executor.SimpleExecutor;
 import org.apache.ibatis.executor.keygen.SelectKeyGenerator;
 import org.apache.ibatis.mapping.BoundSql;
 import org.apache.ibatis.mapping.MappedStatement;
@@ -34,69 +32,61 @@ import org.jspecify.annotations.Nullable;
 final class RoutedExecutor implements Executor {
   private final Executor delegate;
   private final BaseExecutor base;
-  private final Dispatch dispatch;
+  private final Mappers mappers;
+  private final Routes routes;
+  private final Traffic traffic;
 
   /** A nested select's parameter is a column's value, so it takes its parent's route instead. */
   private final boolean nested;
 
   private List<BatchResult> flushedEarly = List.of();
 
-  private RoutedExecutor(Executor delegate, BaseExecutor base, Dispatch dispatch, boolean nested) {
+  private RoutedExecutor(Executor delegate, BaseExecutor base, Mappers mappers, boolean nested) {
     this.delegate = delegate;
     this.base = base;
-    this.dispatch = dispatch;
+    this.mappers = mappers;
+    this.routes = mappers.runner.routes();
+    this.traffic = mappers.runner.traffic();
     this.nested = nested;
   }
 
-  static Executor wrap(Executor executor, BaseExecutor base, Dispatch dispatch) {
+  static Executor wrap(Executor executor, BaseExecutor base, Mappers mappers) {
     // Nested selects pass by all plugins, and call this wrapper.
-    base.setExecutorWrapper(new RoutedExecutor(executor, base, dispatch, true));
-    return new RoutedExecutor(executor, base, dispatch, false);
+    base.setExecutorWrapper(new RoutedExecutor(executor, base, mappers, true));
+    return new RoutedExecutor(executor, base, mappers, false);
   }
 
-  /** Whether the executor may run a statement on one that it prepared for an earlier call. */
-  static boolean keepsStatements(Executor executor) {
-    return !(base(executor) instanceof SimpleExecutor);
-  }
-
-  /** MyBatis's own executor behind the one that a statement handler holds. */
-  static Executor base(Executor executor) {
-    return executor instanceof RoutedExecutor routed ? routed.base : executor;
-  }
-
-  Dispatch dispatch() {
-    return dispatch;
+  Mappers mappers() {
+    return mappers;
   }
 
   private Route route(MappedStatement statement, @Nullable Object parameter) {
-    MapperMethods methods = dispatch.methods(statement);
+    MapperMethods methods = mappers.of(statement);
+    Route.Beside selectKey = SelectKeys.isOne(statement) ? routes.selectKey() : null;
+    if (selectKey != null) {
+      return selectKey;
+    } else if (nested && !methods.allShards()) {
+      return routes.current() instanceof Route.Keys ? Route.NONE : routes.current();
+    }
     try {
-      Route route =
-          nested && !methods.allShards()
-              ? dispatch.routes.enclosing()
-              : methods.route(parameter, dispatch.routes);
-      if (route.spans()) {
-        SpanningHandler.checkKind(statement);
-      }
-      return route;
+      return methods.route(parameter, routes);
     } catch (Refusal e) {
-      throw dispatch.traffic.failed(e);
+      throw traffic.failed(e);
     }
   }
 
-  private <E> List<E> noRows(MappedStatement statement, BoundSql boundSql) throws SQLException {
-    return NoRows.list(statement, emptyList(boundSql));
-  }
-
-  private int noUpdate(MappedStatement statement, @Nullable Object parameter) throws SQLException {
-    if (statement.getSqlCommandType() != SqlCommandType.INSERT) {
-      emptyList(statement.getBoundSql(parameter)); // which refuses what would match rows
+  /**
+   * Where the route leaves the choice to the SQL, the SQL and its values are in the key already.
+   */
+  private void addTo(CacheKey key, MappedStatement statement, Route route) {
+    key.update(route.id());
+    // Whether a service's route confines the statement may depend on the key itself.
+    if (route instanceof Route.Key own
+        && own.rule() != null
+        && !mappers.of(statement).has(own.rule())) {
+      key.update(own.rule().path());
+      key.update(own.text());
     }
-    return 0;
-  }
-
-  private EmptyList emptyList(BoundSql boundSql) throws SQLException {
-    return new EmptyList(boundSql.getSql(), dispatch.databases.defaultDatabase().dialect());
   }
 
   @Override
@@ -108,7 +98,7 @@ final class RoutedExecutor implements Executor {
       route = route(statement, parameter);
       RouteTag.set(boundSql, route);
     }
-    key.update(route.id());
+    addTo(key, statement, route);
     return key;
   }
 
@@ -117,15 +107,13 @@ final class RoutedExecutor implements Executor {
       MappedStatement statement, Object parameter, RowBounds bounds, ResultHandler handler)
       throws SQLException {
     Route route = route(statement, parameter);
-    try (var unused = dispatch.routes.ensure(route)) {
+    try (var unused = routes.enterStatement(route, routes.selectKey())) {
       BoundSql boundSql = statement.getBoundSql(parameter);
       CacheKey key = delegate.createCacheKey(statement, parameter, bounds, boundSql);
-      key.update(route.id());
-      return route.hasNoKeys()
-          ? noRows(statement, boundSql)
-          : delegate.query(statement, parameter, bounds, handler, key, boundSql);
+      addTo(key, statement, route);
+      return delegate.query(statement, parameter, bounds, handler, key, boundSql);
     } catch (RuntimeException e) {
-      throw dispatch.traffic.failed(e);
+      throw traffic.failed(e);
     }
   }
 
@@ -142,14 +130,12 @@ final class RoutedExecutor implements Executor {
     Route route = boundSql == null ? Route.NONE : RouteTag.of(boundSql);
     if (route == null) {
       route = route(statement, parameter);
-      key.update(route.id());
+      addTo(key, statement, route);
     }
-    try (var unused = dispatch.routes.ensure(route)) {
-      return route.hasNoKeys()
-          ? noRows(statement, requireNonNull(boundSql))
-          : delegate.query(statement, parameter, bounds, handler, key, boundSql);
+    try (var unused = routes.enterStatement(route, routes.selectKey())) {
+      return delegate.query(statement, parameter, bounds, handler, key, boundSql);
     } catch (RuntimeException e) {
-      throw dispatch.traffic.failed(e);
+      throw traffic.failed(e);
     }
   }
 
@@ -157,36 +143,45 @@ final class RoutedExecutor implements Executor {
   public <E> Cursor<E> queryCursor(MappedStatement statement, Object parameter, RowBounds bounds)
       throws SQLException {
     Route route = route(statement, parameter);
-    try (var unused = dispatch.routes.ensure(route)) {
-      return route.hasNoKeys()
-          ? NoRows.cursor(noRows(statement, statement.getBoundSql(parameter)))
-          : delegate.queryCursor(statement, parameter, bounds);
+    try (var unused = routes.enterStatement(route, routes.selectKey())) {
+      return delegate.queryCursor(statement, parameter, bounds);
     } catch (RuntimeException e) {
-      throw dispatch.traffic.failed(e);
+      throw traffic.failed(e);
     }
   }
 
   @Override
   public int update(MappedStatement statement, Object parameter) throws SQLException {
     Route route = route(statement, parameter);
-    try (var unused = dispatch.routes.ensure(route)) {
-      if (route.hasNoKeys()) {
+    try {
+      if (route instanceof Route.Keys keys && keys.texts().isEmpty()) {
         return noUpdate(statement, parameter);
+      } else if (statement.getKeyGenerator() instanceof SelectKeyGenerator generator) {
+        return updateWithSelectKey(statement, parameter, route, generator);
       }
-      return statement.getKeyGenerator() instanceof SelectKeyGenerator generator
-          ? updateWithSelectKey(statement, parameter, route, generator)
-          : delegate.update(statement, parameter);
+      try (var unused = routes.enterStatement(route, null)) {
+        return delegate.update(statement, parameter);
+      }
     } catch (RuntimeException e) {
-      throw dispatch.traffic.failed(e);
+      throw traffic.failed(e);
     }
   }
 
-  /** A selectKey runs where its parent does, since LAST_INSERT_ID() belongs to the connection. */
+  /** The SQL of an empty collection is broken, so it does not run. */
+  private int noUpdate(MappedStatement statement, @Nullable Object parameter) throws SQLException {
+    if (statement.getSqlCommandType() != SqlCommandType.INSERT) {
+      EmptyList.check(statement.getBoundSql(parameter).getSql(), mappers.runner.dialect());
+    }
+    return 0;
+  }
+
   private int updateWithSelectKey(
       MappedStatement statement, Object parameter, Route route, SelectKeyGenerator generator)
       throws SQLException {
-    dispatch.keyParent.set(parentDatabase(statement, parameter, route));
-    try {
+    Route.Beside place =
+        SelectKeys.placeOfParent(
+            mappers, delegate.getTransaction().getConnection(), statement, parameter, route);
+    try (var unused = routes.enterStatement(route, place)) {
       int count = delegate.update(statement, parameter);
       if (base instanceof BatchExecutor && !Internals.runsBefore(generator)) {
         // At a later flush the route would be gone, and every row would get the last row's id.
@@ -194,20 +189,7 @@ final class RoutedExecutor implements Executor {
         flushedEarly.addAll(delegate.flushStatements());
       }
       return count;
-    } finally {
-      dispatch.keyParent.remove();
     }
-  }
-
-  private Database parentDatabase(MappedStatement statement, Object parameter, Route route)
-      throws SQLException {
-    String sql;
-    try {
-      sql = statement.getBoundSql(parameter).getSql();
-    } catch (RuntimeException needsTheKeyFirst) {
-      return dispatch.databases.of(route); // the handler refuses if the SQL then goes elsewhere
-    }
-    return dispatch.database(statement, dispatch.analyze(sql, route), route);
   }
 
   @Override
@@ -221,7 +203,7 @@ final class RoutedExecutor implements Executor {
           : Stream.concat(earlier.stream(), results.stream())
               .collect(Collectors.toCollection(ArrayList::new));
     } catch (RuntimeException e) {
-      throw dispatch.traffic.failed(e);
+      throw traffic.failed(e);
     }
   }
 
@@ -230,10 +212,15 @@ final class RoutedExecutor implements Executor {
     flushedEarly = List.of();
     try {
       // Under Spring this comes before the real commit, and would publish doomed rows to the cache.
-      delegate.getTransaction().getConnection().unwrap(LogicalConnection.class).checkCanCommit();
+      delegate
+          .getTransaction()
+          .getConnection()
+          .unwrap(LogicalConnection.class)
+          .session()
+          .checkCanCommit();
       delegate.commit(required);
     } catch (RuntimeException e) {
-      throw dispatch.traffic.failed(e);
+      throw traffic.failed(e);
     }
   }
 

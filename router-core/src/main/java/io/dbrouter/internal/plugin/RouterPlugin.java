@@ -15,16 +15,16 @@ import org.apache.ibatis.session.Configuration;
  * others see logical names, and what they add to a statement is routed too.
  */
 public final class RouterPlugin implements Interceptor {
-  private final Dispatch dispatch;
+  private final Mappers mappers;
 
-  private RouterPlugin(Dispatch dispatch) {
-    this.dispatch = dispatch;
+  private RouterPlugin(Mappers mappers) {
+    this.mappers = mappers;
   }
 
   /** Puts the plugin first, whatever was registered before. A second call does nothing. */
-  public static void install(Configuration configuration, Dispatch dispatch) {
+  public static void install(Configuration configuration, Mappers mappers) {
     if (!isInstalled(configuration)) {
-      Internals.interceptors(configuration).add(0, new RouterPlugin(dispatch));
+      Internals.interceptors(configuration).add(0, new RouterPlugin(mappers));
     }
   }
 
@@ -38,7 +38,7 @@ public final class RouterPlugin implements Interceptor {
       return handler(Internals.base(handler));
     } else if (target instanceof Executor executor
         && Internals.base(executor) instanceof BaseExecutor base) {
-      return RoutedExecutor.wrap(executor, base, dispatch);
+      return RoutedExecutor.wrap(executor, base, mappers);
     } else if (target instanceof Executor || target instanceof StatementHandler) {
       throw new Misconfiguration(
           "Another MyBatis plugin has moved in front of the router's, which must be the innermost.",
@@ -49,15 +49,11 @@ public final class RouterPlugin implements Interceptor {
 
   private StatementHandler handler(StatementHandler base) {
     // MyBatis-Plus shares its count statements, and so their plugins, among a JVM's configurations.
-    Dispatch own =
-        Internals.executor(base) instanceof RoutedExecutor executor
-            ? executor.dispatch()
-            : dispatch;
+    Mappers own =
+        Internals.executor(base) instanceof RoutedExecutor executor ? executor.mappers() : mappers;
     Route tagged = RouteTag.of(base.getBoundSql()); // as for PageHelper's count on another thread
-    Route route = tagged == null ? own.routes.current() : tagged;
-    return route.spans()
-        ? new SpanningHandler(base, own, route)
-        : new RoutedHandler(base, own, route);
+    Route route = tagged == null ? own.runner.routes().current() : tagged;
+    return new RoutedHandler(base, own, route);
   }
 
   @Override

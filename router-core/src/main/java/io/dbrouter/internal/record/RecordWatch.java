@@ -4,6 +4,7 @@ import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a running application from using one database after its record has changed. */
 public final class RecordWatch {
@@ -33,6 +34,11 @@ public final class RecordWatch {
     reread(connection, "");
   }
 
+  /** Checks the record as a transaction's snapshot has it, which says nothing of the present. */
+  public void checkSnapshot(Connection connection) throws SQLException {
+    check(RecordTable.read(connection, name));
+  }
+
   /** For a transaction with a snapshot, which would show an old record to a plain read. */
   public void rereadLocking(Connection connection, Dialect dialect) throws SQLException {
     reread(
@@ -47,6 +53,12 @@ public final class RecordWatch {
   private void reread(Connection connection, String lockClause) throws SQLException {
     long asked = System.nanoTime(); // before the read, so that a slow answer shortens the trust
     RecordTable.Stored stored = RecordTable.read(connection, name, lockClause);
+    check(stored);
+    trustedUntil =
+        asked + (stored == null ? LayoutRecord.USUAL_TRUST : stored.record().trust()).toNanos();
+  }
+
+  private void check(RecordTable.@Nullable Stored stored) {
     if (stored == null && recorded) {
       throw refusal(
           "The layout record of "
@@ -63,8 +75,6 @@ public final class RecordWatch {
               });
       recorded = true;
     }
-    trustedUntil =
-        asked + (stored == null ? LayoutRecord.USUAL_TRUST : stored.record().trust()).toNanos();
   }
 
   private static Refusal refusal(String message) {

@@ -1,7 +1,8 @@
 package io.dbrouter.internal.schema;
 
+import io.dbrouter.internal.connection.Database;
+import io.dbrouter.internal.connection.Work;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.jdbc.Database;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
@@ -34,11 +35,6 @@ public final class LayoutCheck {
   private final List<Database> databases;
   private final boolean allAnswer;
   private final PlainTableCheck plainTables;
-
-  /** For a layout whose default database is one of its shards. */
-  public LayoutCheck(ShardMap map, Duration trust, List<Database> reachable) {
-    this(map, trust, reachable, reachable.size() == map.layout().dbCount());
-  }
 
   /**
    * {@code reachable} holds the databases that answer, with the shards in order. {@code allAnswer}

@@ -1,7 +1,8 @@
 package io.dbrouter.internal.schema;
 
+import io.dbrouter.internal.connection.Database;
+import io.dbrouter.internal.connection.Work;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.jdbc.Database;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import java.sql.SQLException;

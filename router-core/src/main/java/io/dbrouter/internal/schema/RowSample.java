@@ -1,7 +1,7 @@
 package io.dbrouter.internal.schema;
 
+import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.jdbc.Database;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.record.RecordedLayout;

@@ -1,9 +1,8 @@
 package io.dbrouter.internal.schema;
 
+import io.dbrouter.internal.connection.Database;
+import io.dbrouter.internal.connection.Databases;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.jdbc.Database;
-import io.dbrouter.internal.jdbc.Databases;
-import io.dbrouter.internal.sql.DdlStatement;
 import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;

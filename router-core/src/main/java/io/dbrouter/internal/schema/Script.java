@@ -4,9 +4,8 @@ import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.sql.DdlStatement;
+import io.dbrouter.internal.plan.TableUse;
 import io.dbrouter.internal.sql.Dialect;
-import io.dbrouter.internal.sql.TableUse;
 import io.dbrouter.internal.sql.Template;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -42,7 +41,7 @@ public final class Script {
     this.map = map;
     this.dialect = dialect;
     try {
-      this.statements = DdlStatement.parse(text, dialect, map.tables());
+      this.statements = DdlStatement.parse(text, dialect, map);
     } catch (Refusal unclear) {
       throw new Misconfiguration(
           source + " cannot be read as " + dialect + " DDL.",
@@ -151,7 +150,7 @@ public final class Script {
       if (sharded.isEmpty()) {
         // Types and sequences belong to no table, and any database's tables may need them.
         if (isDefault || statement.analysis().unlisted().isEmpty()) {
-          steps.add(new Step(statement, null, null, template.logical()));
+          steps.add(new Step(statement, null, null, statement.analysis().sql()));
         }
       } else if (isShard) {
         for (String suffix : template.takesSuffix() ? map.names().suffixes() : List.of("")) {

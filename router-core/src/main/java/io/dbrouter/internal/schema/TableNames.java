@@ -2,8 +2,8 @@ package io.dbrouter.internal.schema;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.jdbc.KeyColumn;
-import io.dbrouter.internal.jdbc.StoredKeys;
+import io.dbrouter.internal.connection.KeyColumnReader;
+import io.dbrouter.internal.connection.StoredKeys;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.internal.record.RecordTable;
@@ -98,7 +98,10 @@ final class TableNames {
       return keys;
     }
     String physical = requireNonNull(byFoldedName.get(Tables.fold(name)));
-    String column = quoted(KeyColumn.inspect(connection, physical, table).name());
+    String column =
+        quoted(
+            KeyColumnReader.read(connection, physical, table.name(), requireNonNull(table.column()))
+                .name());
     try (Statement statement = connection.createStatement();
         ResultSet rows =
             statement.executeQuery(

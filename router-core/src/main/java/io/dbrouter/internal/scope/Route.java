@@ -1,63 +1,71 @@
 package io.dbrouter.internal.scope;
 
+import io.dbrouter.internal.key.KeyRule;
 import io.dbrouter.internal.placement.Layout;
-import java.lang.reflect.Method;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Where a thread's statements go.
- *
- * @param database counted from 0, or {@link #UNSET}
- * @param table counted from 0, or {@link #UNSET} on a route to a whole database
- * @param key the key that chose the shard, or null if the shard was named outright
- * @param origin the annotated method that set the route, if one did
- * @param keys on a route that spans shards, the keys that choose them; null for all
- */
-public record Route(
-    int database,
-    int table,
-    @Nullable String key,
-    @Nullable Method origin,
-    @Nullable List<String> keys) {
-  public static final int UNSET = -1;
-  public static final Route NONE = new Route(UNSET, UNSET, null, null);
+/** What a thread has asked for. Databases and tables are counted from 0. */
+public sealed interface Route {
+  Route NONE = new None();
+  Route ALL = new All();
 
-  private static final int SEVERAL = -2;
+  /** Stands for the default database, and for no table. */
+  int UNSET = -1;
 
-  public Route(int database, int table, @Nullable String key, @Nullable Method origin) {
-    this(database, table, key, origin, null);
+  /** Where SQL goes that the router does not plan. */
+  default int database() {
+    return UNSET;
   }
 
-  /** The route of one statement on several shards. To anything else it is no route. */
-  public static Route spanning(@Nullable List<String> keys) {
-    return new Route(UNSET, SEVERAL, null, null, keys);
+  default int table() {
+    return UNSET;
   }
 
-  public boolean spans() {
-    return table == SEVERAL;
+  /** Whether it names a place, rather than leaving that to the SQL. */
+  default boolean isRoute() {
+    return database() != UNSET;
   }
 
-  /** Whether it spans the shards of no key at all. */
-  public boolean hasNoKeys() {
-    return keys != null && keys.isEmpty();
+  /** Equal for scopes under which a statement does the same, and so may share a cached result. */
+  default int id() {
+    int place = (database() + 1) * (Layout.MAX_COUNT + 1) + table() + 1;
+    return place * 4
+        + (this instanceof Key ? 1 : this instanceof All ? 2 : this instanceof Keys ? 3 : 0);
   }
 
-  public static Route explicit(int database, int table) {
-    return new Route(database, table, null, null);
+  /** Nothing, so the SQL decides. */
+  record None() implements Route {}
+
+  /** Every shard that the SQL does not rule out. */
+  record All() implements Route {}
+
+  /**
+   * The shard of a key.
+   *
+   * @param rule of the annotated method that had the key, if one did
+   */
+  record Key(String text, int database, int table, @Nullable KeyRule rule) implements Route {
+    @Override
+    public String toString() {
+      return "Key[database=" + database + ", table=" + table + "]"; // keys are personal data
+    }
   }
 
-  public boolean isSet() {
-    return database != UNSET;
+  /** The shards of the elements of a mapper method's collection. */
+  record Keys(List<String> texts) implements Route {
+    @Override
+    public String toString() {
+      return "Keys[" + texts.size() + "]";
+    }
   }
 
-  /** Equal for routes under which a statement does the same, and so may share a cached result. */
-  public int id() {
-    return ((database + 1) * (Layout.MAX_COUNT + 1) + table + 1) * 2 + (key == null ? 0 : 1);
-  }
+  /** A shard that was named outright. */
+  record Shard(int database, int table) implements Route {}
 
-  @Override
-  public String toString() {
-    return "Route[database=" + database + ", table=" + table + "]"; // never the key
-  }
+  /** A whole database, for the tables that are not split. */
+  record Database(int database) implements Route {}
+
+  /** Where a selectKey runs: with its parent statement, whatever tables it names. */
+  record Beside(int database, int table, boolean writes) implements Route {}
 }

@@ -3,15 +3,14 @@ package io.dbrouter.internal.scope;
 import io.dbrouter.RoutingException;
 import io.dbrouter.ShardRouter;
 import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.key.KeyRule;
 import io.dbrouter.internal.placement.Placement;
 import java.lang.reflect.Method;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps each thread's stack of routes. */
+/** Keeps each thread's stack of scopes. */
 public final class Routes {
-  private static final ShardRouter.Scope UNCHANGED = () -> {};
-
   private final ThreadLocal<@Nullable Frame> innermost;
   private final Placement placement;
 
@@ -20,39 +19,64 @@ public final class Routes {
     this.innermost = new ThreadLocal<>(); // not static: two routers in one JVM keep apart
   }
 
+  /** The scope of the statement that is running, or else the thread's. */
   public Route current() {
     Frame frame = innermost.get();
-    return frame == null ? Route.NONE : frame.route;
+    return frame == null ? Route.NONE : frame.scope;
   }
 
-  /**
-   * The route that another statement may take over. One that spans shards is its statement's alone.
-   */
+  /** The scope that new work takes over. A statement passes on nothing but a route. */
   public Route enclosing() {
-    Route route = current();
-    return route.spans() ? Route.NONE : route;
+    Frame frame = innermost.get();
+    return frame == null || (frame.ofStatement && !frame.scope.isRoute())
+        ? Route.NONE
+        : frame.scope;
   }
 
-  public Route toKey(String key, @Nullable Method origin) {
+  /** The key that the aspect has just read for this method, if no statement has taken it yet. */
+  public @Nullable Route keyOf(Method method) {
+    Frame frame = innermost.get();
+    return frame != null
+            && !frame.ofStatement
+            && frame.scope instanceof Route.Key key
+            && key.rule() != null
+            && key.rule().method().equals(method)
+        ? key
+        : null;
+  }
+
+  /** Where the running statement's selectKey goes, if it has one. */
+  public Route.@Nullable Beside selectKey() {
+    Frame frame = innermost.get();
+    return frame == null ? null : frame.selectKey;
+  }
+
+  /** Whether the thread is inside a method with {@link io.dbrouter.AcrossDatabases}. */
+  public boolean isAcrossDatabases() {
+    Frame frame = innermost.get();
+    return frame != null && frame.acrossDatabases;
+  }
+
+  public Route toKey(String key, @Nullable KeyRule rule) {
     int slot = placement.slot(key);
-    return new Route(
-        placement.layout().database(slot), placement.layout().table(slot), key, origin);
+    return new Route.Key(
+        key, placement.layout().database(slot), placement.layout().table(slot), rule);
   }
 
-  public ShardRouter.Scope enter(Route route) {
-    Frame frame = new Frame(route, innermost.get());
-    innermost.set(frame);
-    return frame;
+  public ShardRouter.Scope enter(Route scope) {
+    return new Frame(scope, false, null, false);
   }
 
-  /** For the plugin, whose route the aspect has usually set already. */
-  @SuppressWarnings("ReferenceEquality") // only a shortcut
-  public ShardRouter.Scope ensure(Route route) {
-    return current() == route ? UNCHANGED : enter(route);
+  public ShardRouter.Scope enterStatement(Route scope, Route.@Nullable Beside selectKey) {
+    return new Frame(scope, true, selectKey, false);
   }
 
-  public <T extends @Nullable Object> T call(Route route, Supplier<T> work) {
-    try (var unused = enter(route)) {
+  public ShardRouter.Scope enterAcrossDatabases() {
+    return new Frame(enclosing(), false, null, true);
+  }
+
+  public <T extends @Nullable Object> T call(Route scope, Supplier<T> work) {
+    try (var unused = enter(scope)) {
       return work.get();
     } catch (RuntimeException e) {
       throw Refusal.unwrap(e);
@@ -60,13 +84,20 @@ public final class Routes {
   }
 
   private final class Frame implements ShardRouter.Scope {
-    private final Route route;
-    private final @Nullable Frame outer;
+    private final Route scope;
+    private final boolean ofStatement;
+    private final Route.@Nullable Beside selectKey;
+    private final boolean acrossDatabases;
+    private final @Nullable Frame outer = innermost.get();
     private final Thread owner = Thread.currentThread();
 
-    Frame(Route route, @Nullable Frame outer) {
-      this.route = route;
-      this.outer = outer;
+    /** Puts itself on the stack. */
+    Frame(Route scope, boolean ofStatement, Route.@Nullable Beside selectKey, boolean across) {
+      this.scope = scope;
+      this.ofStatement = ofStatement;
+      this.selectKey = selectKey;
+      this.acrossDatabases = across || (outer != null && outer.acrossDatabases);
+      innermost.set(this);
     }
 
     @Override

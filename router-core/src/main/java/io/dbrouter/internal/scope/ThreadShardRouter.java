@@ -50,12 +50,12 @@ public final class ThreadShardRouter implements ShardRouter {
   }
 
   @Override
-  public Scope open(Object key) {
+  public ShardRouter.Scope open(Object key) {
     return routes.enter(routeTo(key));
   }
 
   @Override
-  public Scope open(Shard shard) {
+  public ShardRouter.Scope open(Shard shard) {
     return routes.enter(routeTo(shard));
   }
 
@@ -64,7 +64,7 @@ public final class ThreadShardRouter implements ShardRouter {
     Layout layout = map.layout();
     for (int slot = 0; slot < layout.slots(); slot++) {
       Shard shard = map.shard(slot);
-      runOn(Route.explicit(layout.database(slot), layout.table(slot)), () -> work.accept(shard));
+      runOn(new Route.Shard(layout.database(slot), layout.table(slot)), () -> work.accept(shard));
     }
   }
 
@@ -72,13 +72,13 @@ public final class ThreadShardRouter implements ShardRouter {
   public void forEachDatabase(Consumer<String> work) {
     for (int database = 0; database < map.layout().dbCount(); database++) {
       String name = map.names().databases().get(database);
-      runOn(Route.explicit(database, Route.UNSET), () -> work.accept(name));
+      runOn(new Route.Database(database), () -> work.accept(name));
     }
   }
 
   @Override
   public Optional<Shard> current() {
-    Route route = routes.current();
+    Route route = routes.enclosing();
     return route.table() < 0
         ? Optional.empty()
         : Optional.of(map.names().shard(route.database(), route.table()));
@@ -86,13 +86,13 @@ public final class ThreadShardRouter implements ShardRouter {
 
   @Override
   public Runnable carry(Runnable task) {
-    Route route = routes.current();
+    Route route = routes.enclosing();
     return () -> runOn(route, task);
   }
 
   @Override
   public <T extends @Nullable Object> Supplier<T> carryCall(Supplier<T> task) {
-    Route route = routes.current();
+    Route route = routes.enclosing();
     return () -> routes.call(route, task);
   }
 
@@ -130,6 +130,6 @@ public final class ThreadShardRouter implements ShardRouter {
               + map.shard(map.layout().slots() - 1)
               + ".");
     }
-    return Route.explicit(database, table);
+    return new Route.Shard(database, table);
   }
 }

@@ -1,63 +1,61 @@
 package io.dbrouter.internal.sql;
 
-import io.dbrouter.internal.placement.Table;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.Locale;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The names that one query block brings into scope. */
-final class Block {
+/** The names that one SELECT, change or WITH brings into scope. */
+public final class Block {
   private final @Nullable Block outer;
-  private final Map<String, Source> sources = new LinkedHashMap<>();
-  private final Set<String> commonTables = new HashSet<>();
-  private final Map<String, Source> byKeyColumn = new HashMap<>();
+  private final Map<String, Source> byName = new HashMap<>(4);
+  private final List<Source> sources = new ArrayList<>(2);
+  private final Map<String, CommonTable> commonTables = new HashMap<>(0);
+  private boolean mergesColumns;
 
   Block(@Nullable Block outer) {
     this.outer = outer;
   }
 
-  /**
-   * Something that rows come from.
-   *
-   * @param table null unless it is a sharded table
-   * @param aliased whether columns are qualified by another name than the table's own
-   */
-  record Source(@Nullable Table table, boolean aliased) {
-    static final Source OTHER = new Source(null, true);
-  }
-
-  void add(String name, Source source) {
-    sources.put(name, source);
-    Table table = source.table();
-    if (table != null && table.column() != null) {
-      // A split table is the stricter one to check against.
-      byKeyColumn.merge(
-          table.column().toLowerCase(Locale.ROOT),
-          source,
-          (first, next) -> table.split() ? next : first);
+  void add(@Nullable String name, Source source) {
+    sources.add(source);
+    if (name != null) {
+      byName.put(name, source);
     }
   }
 
-  void addCommonTable(String name) {
-    commonTables.add(name);
+  void add(String name, CommonTable table) {
+    commonTables.put(name, table);
   }
 
-  boolean seesCommonTable(String name) {
-    return commonTables.contains(name) || (outer != null && outer.seesCommonTable(name));
+  /** Lets qualifiers here name another block's sources too. */
+  void see(Block other) {
+    other.byName.forEach(byName::putIfAbsent);
   }
 
-  /** What a qualifier stands for here. */
-  Source resolve(String name) {
-    Source source = sources.get(name);
-    return source != null ? source : outer == null ? Source.OTHER : outer.resolve(name);
+  void mergeColumns() {
+    mergesColumns = true;
   }
 
-  /** The source in this block whose key column has the name. */
-  Source withKeyColumn(String column) {
-    return byKeyColumn.getOrDefault(column, Source.OTHER);
+  @Nullable CommonTable commonTable(String name) {
+    CommonTable own = commonTables.get(name);
+    return own != null || outer == null ? own : outer.commonTable(name);
+  }
+
+  /** What a qualifier, in lower case, stands for here. */
+  public @Nullable Source resolve(String name) {
+    Source own = byName.get(name);
+    return own != null || outer == null ? own : outer.resolve(name);
+  }
+
+  /** Its own sources in order, with the joins taken apart. */
+  public List<Source> sources() {
+    return sources;
+  }
+
+  /** Whether USING or NATURAL lets one bare name stand for the columns of several sources. */
+  public boolean mergesColumns() {
+    return mergesColumns;
   }
 }

@@ -1,27 +1,32 @@
 package io.dbrouter.internal.sql;
 
-import io.dbrouter.internal.sql.Tokens.Span;
-import java.util.List;
+import io.dbrouter.internal.error.Refusal;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** The broken SQL that a statement becomes when its collection of keys is empty. */
 public final class EmptyList {
-  private static final Set<String> CLAUSES = Expressions.words("GROUP ORDER LIMIT AND");
-  private static final String WAY_OUT =
-      "Skip the call when the collection is empty, or use an @AllShards method.";
+  private static final Set<String> CLAUSES = Tokens.words("GROUP ORDER LIMIT AND");
 
   private final Tokens tokens;
+
+  private EmptyList(Tokens tokens) {
+    this.tokens = tokens;
+  }
 
   /**
    * Refuses a statement that would match rows all the same, as one with an optional filter does.
    */
-  public EmptyList(String sql, Dialect dialect) {
-    this.tokens = Tokenizer.tokenize(sql, dialect);
-    if (!matchesNothing(new Span(0, tokens.size()))) {
-      throw Expressions.refusal(
-          tokens, 0, "A statement that has no keys, but may match rows,", WAY_OUT);
+  public static EmptyList check(String sql, Dialect dialect) {
+    Tokens tokens = Tokenizer.tokenize(sql, dialect);
+    EmptyList list = new EmptyList(tokens);
+    if (!list.matchesNothing(new Span(0, tokens.size()))) {
+      throw new Refusal(
+          Refusal.Reason.UNMERGEABLE,
+          "The collection of keys is empty, but the statement may match rows, "
+              + tokens.place(0)
+              + ". Skip the call when the collection is empty, or use an @AllShards method.");
     }
+    return list;
   }
 
   /** Whether a list is missing from a condition that every row must meet. */
@@ -48,34 +53,20 @@ public final class EmptyList {
             && (i + 1 == end || tokens.isAny(i + 1, CLAUSES));
   }
 
-  /**
-   * Whether the query's result is the 0 of a lone COUNT, rather than nothing. Refuses other totals
-   * with a value.
-   */
-  public boolean countsZero() {
-    if (!tokens.is(0, "SELECT") || tokens.split(0, tokens.size(), "GROUP").size() > 1) {
-      return false;
+  /** The statement with a list or a condition that matches nothing in each gap. */
+  public String repaired() {
+    StringBuilder sql = new StringBuilder();
+    int copied = 0;
+    for (int i = 0; i < tokens.size(); i++) {
+      boolean endsBracket = tokens.kind(i + 1) == Tokens.Kind.CLOSE;
+      if (isBeforeGap(i, endsBracket ? i + 1 : tokens.size())) {
+        boolean hasBrackets = tokens.are(i, "IN", "(");
+        int end = tokens.end(hasBrackets ? i + 1 : i);
+        sql.append(tokens.sql(), copied, end)
+            .append(hasBrackets ? "NULL" : tokens.is(i, "IN") ? " (NULL) " : " 1 = 0 ");
+        copied = end;
+      }
     }
-    int end = tokens.split(1, tokens.size(), "FROM").get(0).to();
-    List<Span> items =
-        tokens.split(1, end, ",").stream()
-            .map(item -> SelectList.withoutAlias(tokens, item))
-            .toList();
-    if (items.size() == 1
-        && tokens.is(1, "COUNT")
-        && Expressions.isAggregate(tokens, items.get(0))) {
-      return true;
-    }
-    boolean aggregates =
-        IntStream.range(1, end)
-            .anyMatch(i -> Expressions.isAggregate(tokens, new Span(i, tokens.next(i + 1))));
-    if (aggregates
-        && items.stream()
-            .anyMatch(
-                item ->
-                    tokens.is(item.from(), "COUNT") || !Expressions.isAggregate(tokens, item))) {
-      throw Expressions.refusal(tokens, 1, "The totals of an empty collection", WAY_OUT);
-    }
-    return false;
+    return sql.append(tokens.sql(), copied, tokens.sql().length()).toString();
   }
 }

@@ -1,87 +1,97 @@
 package io.dbrouter.internal.sql;
 
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.sql.Block.Source;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What the scanners have found in a text so far. */
+/** What the parsers have found in a text so far. */
 final class Findings {
-  private static final Set<String> SYSTEM_SCHEMAS =
-      Set.of("information_schema", "performance_schema", "pg_catalog");
+  /** With its tokens, a tree of this size fits a heap of 256 MB. */
+  static final int MAX_NODES = 500_000;
+
+  /** A block with its maps takes as much as this many expressions. */
+  private static final int BLOCK_NODES = 6;
 
   /** Reserved in every dialect. Taking one for a table would hide the clause that it starts. */
   private static final Set<String> NEVER_TABLES = Set.of("SELECT", "FROM", "WHERE", "JOIN", "ON");
 
   final Tokens tokens;
-  final Tables tables;
-  final KeyFinder keys;
-
-  private final BitSet suffixed = new BitSet();
-  private final Map<String, TableUse> sharded = new LinkedHashMap<>();
-  private final Set<String> unlisted = new LinkedHashSet<>();
+  final List<Query> queries = new ArrayList<>();
+  final List<Select> selects = new ArrayList<>();
+  final List<Change> changes = new ArrayList<>();
+  final List<Syntax.Caveat> caveats = new ArrayList<>();
+  private final List<Source.Named> tables = new ArrayList<>();
+  private final List<Syntax.Mention> mentions = new ArrayList<>();
   private final List<Reference> references = new ArrayList<>();
   private boolean writes;
-  private boolean changesSchema;
+  private int nodes;
+  private int depth;
 
   /** A name that stands for one of its block's sources, which may come later in the text. */
   private record Reference(int token, Block block) {}
 
-  Findings(Tokens tokens, Tables tables) {
+  Findings(Tokens tokens) {
     this.tokens = tokens;
-    this.tables = tables;
-    this.keys = new KeyFinder(tokens);
   }
 
-  /** Notes the table whose name starts at the token, and returns it if it is sharded. */
-  @Nullable Table table(int first) {
-    return table(first, tokens.lastName(first));
+  /** Counts a node that begins at the token against the limit. */
+  void count(int token) {
+    if (++nodes > MAX_NODES) {
+      throw tokens.unclear(
+          token,
+          "it has more than "
+              + MAX_NODES
+              + " terms, which is the limit apart from long lists of plain values");
+    }
   }
 
-  @Nullable Table table(int first, int last) {
-    if (!tokens.isName(first) || tokens.isAny(first, NEVER_TABLES)) {
+  void forgetNodes() {
+    nodes = 0;
+  }
+
+  Block block(@Nullable Block outer) {
+    nodes += BLOCK_NODES;
+    return new Block(outer);
+  }
+
+  /** Queries can nest without brackets, so the tokenizer's limit does not bound them. */
+  void enterQuery(int token) {
+    if (++depth > Tokenizer.MAX_DEPTH + 2) {
+      throw tokens.unclear(token, "queries nest deeper than the limit of " + Tokenizer.MAX_DEPTH);
+    }
+  }
+
+  void leaveQuery() {
+    depth--;
+  }
+
+  /** Notes a table that has no alias, by the first token of its name. */
+  Source.Named table(int first) {
+    int name = tokens.lastName(first);
+    return table(new Span(first, name + 1), name, -1, false);
+  }
+
+  Source.Named table(Span span, int name, int alias, boolean renames) {
+    int first = span.from();
+    if (span.length() <= 0 || !tokens.isName(first) || tokens.isAny(first, NEVER_TABLES)) {
       throw tokens.unclear(first, "a table's name is expected");
     }
-    String schema = last > first ? tokens.name(last - 2) : null;
-    String name = tokens.name(last);
-    if (tokens.is(first, "DUAL") || isSystemTable(schema, name)) {
-      return null;
-    }
-    Table table = tables.find(name);
-    if (table == null) {
-      unlisted.add(name);
-      return null;
-    }
-    if (table.split()) {
-      suffix(last);
-    }
-    String head = tokens.sql.substring(tokens.start(first), tokens.nameEnd(last));
-    String tail = tokens.sql.substring(tokens.nameEnd(last), tokens.end(last));
-    sharded.putIfAbsent(head, new TableUse(table, schema, head, tail));
+    nodes += BLOCK_NODES;
+    count(first);
+    Source.Named table = new Source.Named(span, tables.size(), first, name, alias, renames);
+    tables.add(table);
+    mention(name, table);
     return table;
   }
 
-  private boolean isSystemTable(@Nullable String schema, String name) {
-    return schema == null
-        ? tokens.dialect == Dialect.POSTGRESQL
-            && name.regionMatches(true, 0, "pg_", 0, 3)
-            && (tables.listsNone() || tables.find(name) == null)
-        : SYSTEM_SCHEMAS.contains(schema.toLowerCase(Locale.ROOT));
-  }
-
-  void suffix(int token) {
-    suffixed.set(token);
+  void mention(int token, Source.Named table) {
+    mentions.add(new Syntax.Mention(token, table.number()));
   }
 
   void reference(int token, Block block) {
+    count(token);
     references.add(new Reference(token, block));
   }
 
@@ -89,25 +99,25 @@ final class Findings {
     writes = true;
   }
 
-  void changesSchema() {
-    writes = true;
-    changesSchema = true;
-  }
-
-  Analysis toAnalysis() {
+  Syntax toSyntax(List<Sentence> statements) {
     for (Reference reference : references) {
-      Source source = reference.block().resolve(tokens.foldedName(reference.token()));
-      if (!source.aliased() && source.table() != null && source.table().split()) {
-        suffix(reference.token());
+      if (reference.block().resolve(tokens.foldedName(reference.token()))
+              instanceof Source.Named table
+          && table.alias() < 0) {
+        mention(reference.token(), table);
       }
     }
-    return new Analysis(
-        new Template(tokens.sql, suffixed.stream().map(tokens::nameEnd).toArray()),
-        List.copyOf(sharded.values()),
-        List.copyOf(unlisted),
-        keys.find(),
-        tokens.parameterCount(),
+    mentions.sort(Comparator.comparingInt(Syntax.Mention::token));
+    return new Syntax(
+        tokens,
+        statements,
+        List.copyOf(tables),
+        mentions.stream().distinct().toList(),
+        List.copyOf(queries),
+        List.copyOf(selects),
+        List.copyOf(changes),
+        List.copyOf(caveats),
         writes,
-        changesSchema);
+        nodes);
   }
 }

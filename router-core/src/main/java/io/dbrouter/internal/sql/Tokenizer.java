@@ -8,8 +8,7 @@ import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.sql.Tokens.Kind;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Locale;
-import java.util.stream.IntStream;
+import java.util.List;
 
 /** Cuts SQL into tokens in one pass, by one dialect's rules for quotes and comments. */
 final class Tokenizer {
@@ -18,11 +17,9 @@ final class Tokenizer {
   /** Bounds the recursion of everything that walks tokens. */
   static final int MAX_DEPTH = 200;
 
-  private static final String[] SYMBOLS =
-      IntStream.range(0, 128)
-          .mapToObj(Character::toString)
-          .map(String::intern)
-          .toArray(String[]::new);
+  /** Between brackets, no table is named without one of these. */
+  private static final List<String> BEFORE_TABLES =
+      List.of(".", "SELECT", "TABLE", "INSERT", "UPDATE", "DELETE", "MERGE");
 
   private final String sql;
   private final Dialect dialect;
@@ -56,6 +53,7 @@ final class Tokenizer {
     while (at < sql.length()) {
       if (!skipBlank()) {
         readToken();
+        markNames();
       }
     }
     if (codeComment >= 0) {
@@ -65,6 +63,18 @@ final class Tokenizer {
       throw tokens.unclear(open.peek(), "a bracket is not closed");
     }
     return tokens;
+  }
+
+  private void markNames() {
+    int last = tokens.size() - 1;
+    if (open.isEmpty() || tokens.mayNameTables(open.peek())) {
+      return;
+    }
+    for (int i = 0; i < BEFORE_TABLES.size(); i++) {
+      if (tokens.is(last, BEFORE_TABLES.get(i))) {
+        open.forEach(tokens::markNames);
+      }
+    }
   }
 
   private char peek(int ahead) {
@@ -142,7 +152,7 @@ final class Tokenizer {
     } else if (c == '@' && dialect != POSTGRESQL) {
       at++;
       skipNameCharacters();
-      tokens.add(Kind.SYMBOL, "@", start, at);
+      tokens.add(Kind.SYMBOL, start, at);
     } else if (isNameCharacter(c)) {
       readWord(start);
     } else {
@@ -165,7 +175,7 @@ final class Tokenizer {
       if ((c == '\\' && backslashEscapes) || (c == quote && peek(0) == quote)) {
         at++;
       } else if (c == quote) {
-        tokens.add(kind, "", start, at);
+        tokens.add(kind, start, at);
         return;
       }
     }
@@ -178,7 +188,7 @@ final class Tokenizer {
       at++;
     }
     if (peek(0) != '$' || isDigit(sql.charAt(start + 1))) {
-      tokens.add(Kind.SYMBOL, "$", start, at);
+      tokens.add(Kind.SYMBOL, start, at);
       return;
     }
     String tag = sql.substring(start, ++at);
@@ -188,7 +198,7 @@ final class Tokenizer {
       throw tokens.unclearAt(start, "a dollar quote is not closed");
     }
     at = close + tag.length();
-    tokens.add(Kind.STRING, "", start, at);
+    tokens.add(Kind.STRING, start, at);
   }
 
   private void readNumber() {
@@ -207,32 +217,32 @@ final class Tokenizer {
       readWord(start); // MySQL's names may start with a digit
       return;
     }
-    tokens.add(Kind.NUMBER, "", start, at);
+    tokens.add(Kind.NUMBER, start, at);
   }
 
   private void readWord(int start) {
     skipNameCharacters();
-    tokens.add(Kind.WORD, sql.substring(start, at).toUpperCase(Locale.ROOT), start, at);
+    tokens.add(Kind.WORD, start, at);
   }
 
   private void readSymbol(char c) {
     int start = at++;
     if (c == peek(0) && (c == ':' || (c == '?' && dialect == POSTGRESQL))) {
-      tokens.add(Kind.SYMBOL, c == ':' ? "::" : "??", start, ++at);
+      tokens.add(Kind.SYMBOL, start, ++at);
     } else if (c == '?') {
-      tokens.add(Kind.PARAMETER, "?", start, at);
+      tokens.add(Kind.PARAMETER, start, at);
     } else if (c == '(' || c == '[' || c == '{') {
       if (open.size() == MAX_DEPTH) {
         throw tokens.unclearAt(start, "brackets nest deeper than the limit of " + MAX_DEPTH);
       }
-      open.push(tokens.add(Kind.OPEN, SYMBOLS[c], start, at));
+      open.push(tokens.add(Kind.OPEN, start, at));
     } else if (c == ')' || c == ']' || c == '}') {
-      if (open.isEmpty() || !tokens.is(open.peek(), SYMBOLS["([{".charAt(")]}".indexOf(c))])) {
+      if (open.isEmpty() || !tokens.is(open.peek(), c == ')' ? "(" : c == ']' ? "[" : "{")) {
         throw tokens.unclearAt(start, "a bracket closes that was not opened");
       }
-      tokens.pair(open.pop(), tokens.add(Kind.CLOSE, SYMBOLS[c], start, at));
+      tokens.pair(open.pop(), tokens.add(Kind.CLOSE, start, at));
     } else {
-      tokens.add(Kind.SYMBOL, SYMBOLS[c], start, at);
+      tokens.add(Kind.SYMBOL, start, at);
     }
   }
 

@@ -4,14 +4,17 @@ import io.dbrouter.internal.error.Refusal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** A statement's tokens, without its comments. An index out of range reads as an empty token. */
-final class Tokens {
-  enum Kind {
+public final class Tokens {
+  /** What a token is. */
+  public enum Kind {
     WORD,
     QUOTED,
     STRING,
@@ -24,17 +27,21 @@ final class Tokens {
   }
 
   private static final int EXCERPT = 40;
+  private static final Kind[] KINDS = Kind.values();
+  private static final String[] SYMBOLS =
+      IntStream.range(0, 128).mapToObj(Character::toString).toArray(String[]::new);
 
-  final String sql;
-  final Dialect dialect;
+  // A token is one long, so that the densest statement fits a small heap. From the lowest bit: its
+  // start, its end (or a bracket's partner, or a parameter's position), its kind, and a mark.
+  private static final int OFFSET_BITS = 24;
+  private static final int OFFSET_MASK = (1 << OFFSET_BITS) - 1;
+  private static final int KIND_SHIFT = 2 * OFFSET_BITS;
+  private static final long MARK = 1L << (KIND_SHIFT + 4);
+  private static final int PAGE = 1 << 12;
 
-  private Kind[] kinds = new Kind[32];
-  private String[] words = new String[32];
-  private int[] starts = new int[32];
-  private int[] ends = new int[32];
-
-  /** An opening bracket's partner, or a parameter's position. */
-  private int[] links = new int[32];
+  private final String sql;
+  private final Dialect dialect;
+  private final List<long[]> pages = new ArrayList<>(List.of(new long[32]));
 
   /** Where a comment that MySQL runs opens, by the token that follows. */
   private final Map<Integer, Integer> codeComments = new HashMap<>();
@@ -47,61 +54,104 @@ final class Tokens {
     this.dialect = dialect;
   }
 
-  int add(Kind kind, String word, int start, int end) {
-    if (size == kinds.length) {
-      kinds = Arrays.copyOf(kinds, size * 2);
-      words = Arrays.copyOf(words, size * 2);
-      starts = Arrays.copyOf(starts, size * 2);
-      ends = Arrays.copyOf(ends, size * 2);
-      links = Arrays.copyOf(links, size * 2);
+  public String sql() {
+    return sql;
+  }
+
+  public Dialect dialect() {
+    return dialect;
+  }
+
+  int add(Kind kind, int start, int end) {
+    if (size / PAGE == pages.size()) {
+      pages.add(new long[PAGE]);
+    } else if (size < PAGE && size == pages.get(0).length) {
+      pages.set(0, Arrays.copyOf(pages.get(0), size * 2));
     }
-    kinds[size] = kind;
+    long second = kind == Kind.PARAMETER ? parameters++ : kind == Kind.OPEN ? 0 : end;
+    int added = size++;
+    addBits(added, start | second << OFFSET_BITS | (long) kind.ordinal() << KIND_SHIFT);
     // On either side of a dot, no word is a keyword.
-    words[size] = kind == Kind.WORD && is(size - 1, ".") ? "" : word;
-    if (word.equals(".") && kind(size - 1) == Kind.WORD) {
-      words[size - 1] = "";
+    if (kind == Kind.WORD && is(added - 1, ".")) {
+      addBits(added, MARK);
+    } else if (kind(added - 1) == Kind.WORD && is(added, ".")) {
+      addBits(added - 1, MARK);
     }
-    starts[size] = start;
-    ends[size] = end;
-    links[size] = kind == Kind.PARAMETER ? parameters++ : 0;
-    return size++;
+    return added;
+  }
+
+  private long bits(int i) {
+    return pages.get(i / PAGE)[i % PAGE];
+  }
+
+  private void addBits(int i, long bits) {
+    pages.get(i / PAGE)[i % PAGE] |= bits;
+  }
+
+  private int second(int i) {
+    return (int) (bits(i) >>> OFFSET_BITS) & OFFSET_MASK;
+  }
+
+  private boolean isMarked(int i) {
+    return (bits(i) & MARK) != 0;
   }
 
   void pair(int open, int close) {
-    links[open] = close;
+    addBits(open, (long) close << OFFSET_BITS);
+  }
+
+  void markNames(int open) {
+    addBits(open, MARK);
+  }
+
+  /** Whether a table's name may stand between the bracket and its partner, at any depth. */
+  boolean mayNameTables(int open) {
+    return isMarked(open);
   }
 
   void openCodeComment(int offset) {
     codeComments.putIfAbsent(size, offset);
   }
 
-  boolean hasCodeComment() {
+  public boolean hasCodeComment() {
     return !codeComments.isEmpty();
   }
 
-  int size() {
+  public int size() {
     return size;
   }
 
-  int parameterCount() {
+  public int parameterCount() {
     return parameters;
   }
 
-  Kind kind(int i) {
-    return i >= 0 && i < size ? kinds[i] : Kind.END;
+  public Kind kind(int i) {
+    return i >= 0 && i < size ? KINDS[(int) (bits(i) >>> KIND_SHIFT) & 15] : Kind.END;
   }
 
   /** A possible keyword in upper case, or a symbol; empty for any other token. */
-  String word(int i) {
-    return i >= 0 && i < size ? words[i] : "";
+  public String word(int i) {
+    return switch (kind(i)) {
+      case WORD -> isMarked(i) ? "" : text(i, i + 1).toUpperCase(Locale.ROOT);
+      case SYMBOL, OPEN, CLOSE, PARAMETER -> {
+        char first = sql.charAt(start(i));
+        boolean doubled = (first == ':' || first == '?') && end(i) - start(i) == 2;
+        yield doubled ? text(i, i + 1) : SYMBOLS[first];
+      }
+      case QUOTED, STRING, NUMBER, END -> "";
+    };
   }
 
-  boolean is(int i, String word) {
-    return word(i).equals(word);
+  public boolean is(int i, String word) {
+    return kind(i) == Kind.WORD
+        ? !isMarked(i)
+            && end(i) - start(i) == word.length()
+            && sql.regionMatches(true, start(i), word, 0, word.length())
+        : word(i).equals(word);
   }
 
   /** Whether these words follow each other from {@code i} on. */
-  boolean are(int i, String... sequence) {
+  public boolean are(int i, String... sequence) {
     for (int k = 0; k < sequence.length; k++) {
       if (!is(i + k, sequence[k])) {
         return false;
@@ -110,16 +160,16 @@ final class Tokens {
     return true;
   }
 
-  boolean isAny(int i, Set<String> choices) {
+  public boolean isAny(int i, Set<String> choices) {
     return choices.contains(word(i));
   }
 
   /** The index after the sequence if it stands at {@code i}, else {@code i}. */
-  int skip(int i, String... sequence) {
+  public int skip(int i, String... sequence) {
     return are(i, sequence) ? i + sequence.length : i;
   }
 
-  int skipAll(int i, Set<String> choices) {
+  public int skipAll(int i, Set<String> choices) {
     int at = i;
     while (isAny(at, choices)) {
       at++;
@@ -127,30 +177,30 @@ final class Tokens {
     return at;
   }
 
-  boolean isOpen(int i) {
+  public boolean isOpen(int i) {
     return kind(i) == Kind.OPEN;
   }
 
-  int close(int open) {
-    return links[open];
+  public int close(int open) {
+    return second(open);
   }
 
   /** The next token at the same depth. */
-  int next(int i) {
-    return isOpen(i) ? links[i] + 1 : i + 1;
+  public int next(int i) {
+    return isOpen(i) ? second(i) + 1 : i + 1;
   }
 
   /** The position of a parameter, counted from 0. */
-  int parameter(int i) {
-    return links[i];
+  public int parameter(int i) {
+    return second(i);
   }
 
-  boolean isName(int i) {
+  public boolean isName(int i) {
     return kind(i) == Kind.WORD || kind(i) == Kind.QUOTED;
   }
 
   /** The last name of a chain such as {@code public.invoice}. */
-  int lastName(int first) {
+  public int lastName(int first) {
     int last = first;
     while (is(last + 1, ".") && isName(last + 2)) {
       last += 2;
@@ -159,56 +209,83 @@ final class Tokens {
   }
 
   /** A name without its quotes. */
-  String name(int i) {
-    return kind(i) == Kind.QUOTED ? sql.substring(starts[i] + 1, ends[i] - 1) : text(i, i + 1);
+  public String name(int i) {
+    return kind(i) == Kind.QUOTED ? sql.substring(start(i) + 1, end(i) - 1) : text(i, i + 1);
   }
 
-  String foldedName(int i) {
+  public String foldedName(int i) {
     return name(i).toLowerCase(Locale.ROOT);
   }
 
   /** Where a suffix goes: at the end of the name, inside its quotes. */
-  int nameEnd(int i) {
-    return kind(i) == Kind.QUOTED ? ends[i] - 1 : ends[i];
+  public int nameEnd(int i) {
+    return kind(i) == Kind.QUOTED ? end(i) - 1 : end(i);
   }
 
-  int start(int i) {
-    return i < size ? starts[i] : sql.length();
+  public int start(int i) {
+    return i < size ? (int) bits(i) & OFFSET_MASK : sql.length();
   }
 
   /** Where to cut so that a comment that MySQL runs keeps its opening. */
-  int startWithCodeComment(int i) {
+  public int startWithCodeComment(int i) {
     return codeComments.getOrDefault(i, start(i));
   }
 
-  int end(int i) {
-    return ends[i];
+  public int end(int i) {
+    return kind(i) == Kind.OPEN || kind(i) == Kind.PARAMETER ? start(i) + 1 : second(i);
   }
 
-  String text(int from, int to) {
-    return sql.substring(starts[from], ends[to - 1]);
+  public String text(int from, int to) {
+    return sql.substring(start(from), end(to - 1));
   }
 
-  /** The parts of a range between its separators, at the range's own depth. */
-  List<Span> split(int from, int to, String separator) {
-    List<Span> parts = new ArrayList<>();
-    int start = from;
-    for (int i = from; i < to; i = next(i)) {
-      if (is(i, separator)) {
-        parts.add(new Span(start, i));
-        start = i + 1;
-      }
-    }
-    parts.add(new Span(start, to));
-    return parts;
+  /** The text on one line, fit for a message. */
+  public String oneLine(Span span) {
+    return span.length() == 0
+        ? ""
+        : text(span.from(), span.to()).replaceAll("[\\s\\p{Cntrl}]+", " ");
   }
 
-  /** The comma-separated items between a bracket and its partner. */
-  List<Span> items(int open) {
-    return split(open + 1, close(open), ",");
+  /** The parts of a range between its separators, at the range's own depth, found on demand. */
+  public Iterable<Span> parts(Span range, String separator) {
+    return () ->
+        new Iterator<>() {
+          private int start = range.from();
+
+          @Override
+          public boolean hasNext() {
+            return start <= range.to();
+          }
+
+          @Override
+          public Span next() {
+            int end = start;
+            while (end < range.to() && !is(end, separator)) {
+              end = Tokens.this.next(end);
+            }
+            Span part = new Span(start, end);
+            start = end + 1;
+            return part;
+          }
+        };
   }
 
-  Refusal unclear(int token, String problem) {
+  /** What stands between a bracket and its partner. */
+  public Span inside(int open) {
+    return new Span(open + 1, close(open));
+  }
+
+  /** Whether the range is one pair of round brackets. */
+  public boolean isBracketed(Span range) {
+    return is(range.from(), "(") && next(range.from()) == range.to();
+  }
+
+  /** A set of the words in a text. */
+  public static Set<String> words(String text) {
+    return Set.of(text.strip().split("\\s+"));
+  }
+
+  public Refusal unclear(int token, String problem) {
     return unclearAt(start(token), problem);
   }
 
@@ -223,21 +300,14 @@ final class Tokens {
   }
 
   /** The line and the text at an offset, fit for a log. */
-  String place(int offset) {
+  public String place(int offset) {
     long line = 1 + sql.chars().limit(offset).filter(c -> c == '\n').count();
     int from = offset < sql.length() ? offset : Math.max(0, offset - EXCERPT);
     return "in line " + line + (from < offset ? " after " : " at ") + excerpt(from);
   }
 
-  String excerpt(int offset) {
+  public String excerpt(int offset) {
     String text = sql.substring(offset, Math.min(sql.length(), offset + EXCERPT));
     return '"' + text.replaceAll("[\\s\\p{Cntrl}]+", " ") + '"';
-  }
-
-  /** The tokens from one index up to, and not including, another. */
-  record Span(int from, int to) {
-    int length() {
-      return to - from;
-    }
   }
 }

@@ -1,4 +1,4 @@
-/** Finds the tables and the keys in a statement, and splices physical names into it. */
+/** Tokens, syntax trees and the binding of names. It knows nothing of shards. */
 @NullMarked
 package io.dbrouter.internal.sql;
 

@@ -1,8 +1,12 @@
 package io.dbrouter.internal.traffic;
 
+import io.dbrouter.PartialCommitException;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.placement.Layout;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
@@ -19,7 +23,17 @@ public final class Traffic {
   private final LongAdder[] nanos;
   private final LongAdder[] tableCalls;
   private final Map<Refusal.Reason, Long> refusals = new ConcurrentHashMap<>();
+  private final Map<List<Object>, Long> partialCommits = new ConcurrentHashMap<>();
+  private final Set<Throwable> counted =
+      Collections.synchronizedSet(Collections.newSetFromMap(new java.util.WeakHashMap<>()));
   private volatile boolean watched;
+
+  /** What became of one database's part when a commit of several failed. */
+  public enum Outcome {
+    COMMITTED,
+    UNKNOWN,
+    ROLLED_BACK
+  }
 
   public Traffic(Layout layout) {
     this.calls = adders(layout.dbCount() + 1);
@@ -29,6 +43,10 @@ public final class Traffic {
 
   private static LongAdder[] adders(int count) {
     return Stream.generate(LongAdder::new).limit(count).toArray(LongAdder[]::new);
+  }
+
+  public static boolean isLogging() {
+    return sqlLog.isDebugEnabled();
   }
 
   public static void log(String database, String sql) {
@@ -61,12 +79,27 @@ public final class Traffic {
     return database < 0 ? calls.length - 1 : database;
   }
 
-  /** Counts the error if it is a refusal that no inner call has counted, and returns it. */
+  /**
+   * Counts the error if it is the router's own and no inner call has counted it, and returns it.
+   */
   public RuntimeException failed(RuntimeException error) {
     if (Refusal.unwrap(error) instanceof Refusal refusal && refusal.markCounted()) {
       refusals.merge(refusal.reason(), 1L, Long::sum);
+    } else if (Refusal.unwrap(error) instanceof PartialCommitException partial
+        && counted.add(partial)) {
+      partial.committed().forEach(name -> notePartialCommit(name, Outcome.COMMITTED));
+      notePartialCommit(partial.failed(), Outcome.UNKNOWN);
+      partial.rolledBack().forEach(name -> notePartialCommit(name, Outcome.ROLLED_BACK));
     }
     return error;
+  }
+
+  private void notePartialCommit(String database, Outcome outcome) {
+    partialCommits.merge(List.of(database, outcome), 1L, Long::sum);
+  }
+
+  public long partialCommits(String database, Outcome outcome) {
+    return partialCommits.getOrDefault(List.of(database, outcome), 0L);
   }
 
   public long calls(int database) {

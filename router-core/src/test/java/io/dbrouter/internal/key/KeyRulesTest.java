@@ -100,7 +100,7 @@ class KeyRulesTest {
             .filter(each -> each.getName().equals(name))
             .findFirst()
             .orElseThrow();
-    return rules.find(type, method).keyOf(args);
+    return rules.demands(type, method).rule().keyOf(args);
   }
 
   @Test

@@ -2,8 +2,10 @@ package io.dbrouter.spring.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.ShardRouter;
 import io.dbrouter.internal.engine.Engine;
 import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.key.Demands;
 import io.dbrouter.internal.key.KeyRule;
 import io.dbrouter.internal.key.KeyRules;
 import io.dbrouter.internal.scope.Route;
@@ -19,7 +21,9 @@ import org.springframework.core.Ordered;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
-/** The aspect behind {@link DBRouter}: it runs a method under its key's route. */
+/**
+ * The aspect behind {@link DBRouter} and the other annotations: it runs a method under its route.
+ */
 @SuppressWarnings("serial") // Spring's base class is Serializable; advisors are never serialized
 public final class RouteAdvisor extends StaticMethodMatcherPointcutAdvisor {
   private final KeyRules rules;
@@ -36,46 +40,49 @@ public final class RouteAdvisor extends StaticMethodMatcherPointcutAdvisor {
 
   private boolean checkIfRouted(Class<?> proxied) {
     Class<?> type = ClassUtils.getUserClass(proxied);
-    boolean routed = KeyRules.isRouted(type);
-    if (routed) {
+    boolean annotated = KeyRules.isRouted(type) || KeyRules.mayBeAcrossDatabases(type);
+    if (annotated) {
       rules.check(type);
     }
-    return routed;
+    return annotated;
   }
 
   @Override
   public boolean matches(Method method, Class<?> type) {
-    return rules.find(ClassUtils.getUserClass(type), method) != null;
+    return !rules.demands(ClassUtils.getUserClass(type), method).isEmpty();
   }
 
   private @Nullable Object invoke(MethodInvocation call) throws Throwable {
     Object target = requireNonNull(call.getThis());
-    KeyRule rule = rules.find(ClassUtils.getUserClass(target), call.getMethod());
-    // The plugin splits a statement with many keys.
-    if (rule == null || (rule.hasManyKeys() && isMapper(target) && !call.getMethod().isDefault())) {
-      return call.proceed();
-    }
+    Demands demands = rules.demands(ClassUtils.getUserClass(target), call.getMethod());
     Routes routes = engine.obtain().routes();
-    try (var unused = routes.enter(routeOf(call, rule, routes))) {
+    try (var across = demands.acrossDatabases() ? routes.enterAcrossDatabases() : null;
+        var route = enter(call, demands, routes)) {
       return call.proceed();
     } catch (RuntimeException e) {
       throw engine.obtain().traffic().failed(Refusal.unwrap(e));
     }
   }
 
-  private static Route routeOf(MethodInvocation call, KeyRule rule, Routes routes) {
+  private static ShardRouter.@Nullable Scope enter(
+      MethodInvocation call, Demands demands, Routes routes) {
+    KeyRule rule = demands.rule();
+    if (rule == null) {
+      return demands.allShards() ? routes.enter(Route.ALL) : null;
+    } else if (rule.hasManyKeys() && isMapper(call) && !call.getMethod().isDefault()) {
+      return null; // the plugin reads the keys of a collection
+    }
     String key = rule.keyOf(call.getArguments());
-    Route route = key == null ? routes.current() : routes.toKey(key, rule.method());
-    // A mapper's default method may go on to call neighbours that have the key.
-    if (!route.isSet()
-        && !(call.getMethod().isDefault() && isMapper(requireNonNull(call.getThis())))) {
+    // A mapper's statement may name its keys itself, but a service may run anything.
+    if (key == null && routes.enclosing() instanceof Route.None && !isMapper(call)) {
       throw rule.noRoute(call.getArguments());
     }
-    return route;
+    return key == null ? null : routes.enter(routes.toKey(key, rule));
   }
 
   /** MyBatis-Plus has a class of its own for these. */
-  private static boolean isMapper(Object target) {
+  private static boolean isMapper(MethodInvocation call) {
+    Object target = requireNonNull(call.getThis());
     return Proxy.isProxyClass(target.getClass())
         && Proxy.getInvocationHandler(target).getClass().getName().endsWith("MapperProxy");
   }

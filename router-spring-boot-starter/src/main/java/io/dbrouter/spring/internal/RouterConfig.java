@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.zaxxer.hikari.HikariConfig;
 import io.dbrouter.HashStrategy;
+import io.dbrouter.internal.connection.Databases;
 import io.dbrouter.internal.engine.Settings;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.jdbc.Databases;
 import io.dbrouter.internal.placement.Hashes;
 import io.dbrouter.internal.placement.KeyCase;
 import io.dbrouter.internal.placement.Layout;
@@ -158,17 +158,18 @@ public final class RouterConfig {
         Objects.requireNonNullElse(properties.key(), ""),
         properties.defaultDatasource(),
         properties.keyCase() != null,
-        properties.layoutRecord() ? layoutTrust() : null);
+        properties.layoutRecord() ? within("layout-trust", properties.layoutTrust(), "3s") : null,
+        properties.keyless(),
+        within("across-lock-timeout", properties.acrossLockTimeout(), "10s"));
   }
 
-  private Duration layoutTrust() {
-    Duration trust = properties.layoutTrust();
-    if (trust.toMillis() < 100 || trust.toSeconds() > 600) {
+  private static Duration within(String name, Duration time, String example) {
+    if (time.toMillis() < 100 || time.toSeconds() > 600) {
       throw new Misconfiguration(
-          "db-router.layout-trust is " + trust.toMillis() + "ms.",
-          "Set it to between 100ms and 10m, as in 3s.");
+          PREFIX + "." + name + " is " + time.toMillis() + "ms.",
+          "Set it to between 100ms and 10m, as in " + example + ".");
     }
-    return trust;
+    return time;
   }
 
   private static int required(String name, @Nullable Integer count) {

@@ -33,7 +33,7 @@ final class RouterMeters {
                         all -> all.calls(database.index()),
                         all -> (double) all.nanos(database.index()),
                         TimeUnit.NANOSECONDS)
-                    .description("MyBatis statements, by database")
+                    .description("Planned statements, by database")
                     .tag("database", database.isShard() ? database.name() : "default")
                     .register(registry));
 
@@ -56,6 +56,18 @@ final class RouterMeters {
           .tag("reason", reason.name().toLowerCase(Locale.ROOT))
           .register(registry);
     }
+    for (String database : router.pools().mainPools().keySet()) {
+      for (Traffic.Outcome outcome : Traffic.Outcome.values()) {
+        FunctionCounter.builder(
+                "dbrouter.commits.partial",
+                traffic,
+                all -> (double) all.partialCommits(database, outcome))
+            .description("What became of each database's part when a commit of several failed")
+            .tags("database", database, "outcome", outcome.name().toLowerCase(Locale.ROOT))
+            .register(registry);
+      }
+    }
+
     router.pools().all().stream()
         .filter(pool -> pool.getMetricRegistry() == null && pool.getMetricsTrackerFactory() == null)
         .forEach(pool -> pool.setMetricRegistry(registry));

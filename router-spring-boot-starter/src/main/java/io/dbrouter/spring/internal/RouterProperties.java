@@ -3,6 +3,7 @@ package io.dbrouter.spring.internal;
 import io.dbrouter.internal.placement.Hashes;
 import io.dbrouter.internal.placement.KeyCase;
 import io.dbrouter.internal.placement.Names;
+import io.dbrouter.internal.plan.Keyless;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,10 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param layoutRecord Whether each database records the layout, and the application is held to it.
  * @param layoutTrust How long a running application trusts a layout record. It goes into a new
  *     record.
+ * @param keyless Whether a statement that has no route and names no key is refused, or runs on all
+ *     shards.
+ * @param acrossLockTimeout Longest wait for a lock in a transaction that writes to several
+ *     databases.
  * @param tables Sharded tables, by logical name.
  * @param datasourceDefaults Settings that all data sources share.
  * @param datasources Databases, by name.
@@ -52,6 +57,8 @@ public record RouterProperties(
     @DefaultValue("2") int readReserve,
     @DefaultValue("true") boolean layoutRecord,
     @DefaultValue("3s") Duration layoutTrust,
+    @DefaultValue("refuse") Keyless keyless,
+    @DefaultValue("10s") Duration acrossLockTimeout,
     @Nullable Map<String, TableProperties> tables,
     @Nullable SourceProperties datasourceDefaults,
     @Nullable Map<String, SourceProperties> datasources) {

@@ -1,0 +1,319 @@
+package io.dbrouter.internal.connection;
+
+import io.dbrouter.internal.record.RecordWatch;
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A physical connection that a logical one holds, with the statements in progress on it. */
+public final class Binding {
+  final Database database;
+  private final Connection connection;
+
+  private final List<Statement> inProgress = new ArrayList<>(2);
+  private final boolean poolAutoCommit;
+  private boolean poolReadOnly;
+  private int poolIsolation = Mode.POOL_ISOLATION;
+  private Mode mode;
+
+  /** The constructor's check serves the first statement, which saves a read of the clock. */
+  private boolean recordJustChecked = true;
+
+  private int pins;
+  private boolean apart;
+  private boolean kept;
+  private boolean released;
+
+  // Of the present transaction:
+  private boolean begun;
+  private boolean changedRows;
+  private boolean snapshotChecked;
+  private List<Work<?>> settingsRun = List.of();
+  private @Nullable LockBound lockBound;
+
+  /** Takes the connection over, and closes it if it does not take the mode. */
+  Binding(Database database, Connection connection, Mode wanted) throws SQLException {
+    this.database = database;
+    this.connection = connection;
+    try {
+      this.poolAutoCommit = connection.getAutoCommit();
+      this.mode = poolMode();
+      checkRecordBeforeUse();
+      apply(wanted);
+    } catch (SQLException e) {
+      try (connection) { // a failure to close is only suppressed
+        throw database.named(e);
+      }
+    } catch (RuntimeException e) {
+      try (connection) {
+        throw e;
+      }
+    }
+  }
+
+  public Database database() {
+    return database;
+  }
+
+  public Connection connection() {
+    return connection;
+  }
+
+  /** Before the transaction begins, so that the read takes no snapshot for it. */
+  private void checkRecordBeforeUse() throws SQLException {
+    if (database.watch != null && database.watch.isDue()) {
+      try {
+        database.watch.reread(connection);
+      } finally {
+        end(false); // with auto-commit off, that read began a transaction
+      }
+    }
+  }
+
+  /** Rereads the layout record if its trust has run out. */
+  void checkRecordForStatement(boolean writes) throws SQLException {
+    RecordWatch watch = database.watch;
+    try {
+      if (recordJustChecked || watch == null || !watch.isDue()) {
+        return;
+      } else if (!begun || mode.autoCommit()) {
+        checkRecordBeforeUse();
+      } else if (!watch.isRecorded()) {
+        return; // on PostgreSQL, reading a missing table would abort the caller's transaction
+      } else if (isolation() <= Connection.TRANSACTION_READ_COMMITTED) {
+        watch.reread(connection);
+      } else if (!writes && !snapshotChecked) {
+        // A snapshot from before a move is right, and one from after it shows the new record.
+        watch.checkSnapshot(connection);
+        snapshotChecked = true;
+      }
+    } catch (SQLException e) {
+      throw database.named(e);
+    } finally {
+      recordJustChecked = false;
+      begun = true;
+    }
+  }
+
+  /** After the end of a transaction. */
+  void forgetTransaction() throws SQLException {
+    unpin();
+    liftLockBound();
+  }
+
+  void noteChange(boolean changesRows) {
+    changedRows |= changesRows;
+  }
+
+  /** A transaction with a snapshot must lock the record to see it as it is now. */
+  void checkRecordForCommit() throws SQLException {
+    RecordWatch watch = database.watch;
+    if (!changedRows || mode.readOnly() || watch == null || !watch.isDue() || !watch.isRecorded()) {
+      return;
+    }
+    try {
+      if (mode.autoCommit() || isolation() <= Connection.TRANSACTION_READ_COMMITTED) {
+        watch.reread(connection);
+      } else {
+        watch.rereadLocking(connection, database.dialect());
+      }
+    } catch (SQLException e) {
+      throw database.named(e);
+    }
+  }
+
+  /** Says that the connection is used, but not by a statement that has checked the record. */
+  void markUsedIdly() {
+    recordJustChecked = false;
+    begun = true;
+  }
+
+  /** Runs those of the transaction's local settings that it has not run yet. */
+  void catchUp(List<Work<?>> settings) throws SQLException {
+    for (int i = 0; i < settings.size(); i++) {
+      if (!settingsRun.contains(settings.get(i))) {
+        settings.get(i).run(connection);
+        skip(settings.get(i));
+      }
+    }
+  }
+
+  void skip(Work<?> setting) {
+    settingsRun = settingsRun.isEmpty() ? new ArrayList<>() : settingsRun;
+    settingsRun.add(setting);
+  }
+
+  /** Until the transaction ends. */
+  void boundLockWaits(Duration bound) throws SQLException {
+    if (lockBound == null) {
+      lockBound = LockBound.set(connection, database.dialect(), bound);
+    }
+  }
+
+  Savepoint savepoint(@Nullable String name) throws SQLException {
+    begun = true;
+    return name == null ? connection.setSavepoint() : connection.setSavepoint(name);
+  }
+
+  void rollback(Savepoint savepoint) throws SQLException {
+    connection.rollback(savepoint);
+    liftLockBound(); // PostgreSQL may have undone it
+  }
+
+  private void liftLockBound() throws SQLException {
+    LockBound bound = lockBound;
+    lockBound = null;
+    if (bound != null && !connection.isClosed()) {
+      bound.lift(connection);
+    }
+  }
+
+  /** Brings out what would make a commit fail, or on PostgreSQL silently roll back. */
+  void prepareToCommit() throws SQLException {
+    boolean defers = database.dialect() == Dialect.POSTGRESQL && !mode.autoCommit();
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(defers ? "SET CONSTRAINTS ALL IMMEDIATE" : "SELECT 1");
+    } catch (SQLException e) {
+      throw database.named(e);
+    }
+  }
+
+  /** Some drivers ask the server each time. */
+  int isolation() throws SQLException {
+    if (mode.isolation() != Mode.POOL_ISOLATION) {
+      return mode.isolation();
+    }
+    if (poolIsolation == Mode.POOL_ISOLATION) {
+      poolIsolation = connection.getTransactionIsolation();
+    }
+    return poolIsolation;
+  }
+
+  private Mode poolMode() {
+    return poolAutoCommit ? Mode.INITIAL : new Mode(false, false, Mode.POOL_ISOLATION);
+  }
+
+  void apply(Mode wanted) throws SQLException {
+    // Drivers take the other two settings only between transactions.
+    if (wanted.autoCommit() && !mode.autoCommit()) {
+      connection.setAutoCommit(true);
+    }
+    if (wanted.readOnly() != mode.readOnly()) {
+      poolReadOnly = mode.readOnly() ? poolReadOnly : connection.isReadOnly();
+      connection.setReadOnly(wanted.readOnly() || poolReadOnly);
+    }
+    if (wanted.isolation() != mode.isolation()) {
+      poolIsolation = mode.isolation() == Mode.POOL_ISOLATION ? isolation() : poolIsolation;
+      connection.setTransactionIsolation(
+          wanted.isolation() == Mode.POOL_ISOLATION ? poolIsolation : wanted.isolation());
+    }
+    if (!wanted.autoCommit() && mode.autoCommit()) {
+      connection.setAutoCommit(false);
+    }
+    mode = wanted;
+  }
+
+  public void started(Statement statement) throws SQLException {
+    int last = inProgress.size() - 1;
+    // Dropping the closed ones at the end keeps a long transaction's list short, at constant cost.
+    for (; last >= 0 && inProgress.get(last).isClosed(); last--) {
+      inProgress.remove(last);
+    }
+    if (last < 0 || !inProgress.get(last).equals(statement)) {
+      inProgress.add(statement);
+    }
+  }
+
+  public void finished(Statement statement) {
+    int at = inProgress.lastIndexOf(statement);
+    if (at >= 0) {
+      inProgress.remove(at);
+    }
+  }
+
+  /** Whether giving the connection back would cut off a cursor or a batch. */
+  boolean isBusy() throws SQLException {
+    while (!inProgress.isEmpty() && inProgress.get(inProgress.size() - 1).isClosed()) {
+      inProgress.remove(inProgress.size() - 1);
+    }
+    return pins > 0 || kept || !inProgress.isEmpty();
+  }
+
+  /** Keeps the connection for a call that spans shards, or for a transaction that has written. */
+  Binding pin() {
+    pins++;
+    return this;
+  }
+
+  /** Keeps it for such a call alone, which has a transaction of its own on it. */
+  Binding setApart() {
+    apart = true;
+    return this;
+  }
+
+  /** Keeps it until the logical connection closes. */
+  void keep() {
+    kept = true;
+  }
+
+  boolean isKept() {
+    return kept;
+  }
+
+  boolean isReleased() {
+    return released;
+  }
+
+  boolean isApart() {
+    return apart;
+  }
+
+  void unpin() {
+    pins--;
+  }
+
+  void end(boolean commit) throws SQLException {
+    begun = false;
+    changedRows = false;
+    snapshotChecked = false;
+    settingsRun = List.of();
+    try {
+      if (!mode.autoCommit() && commit) {
+        connection.commit();
+      } else if (!mode.autoCommit() && !connection.isClosed()) {
+        // A lost connection has rolled back, and a failure here would hide the error that names it.
+        connection.rollback();
+      }
+    } catch (SQLException e) {
+      throw database.named(e);
+    }
+  }
+
+  void commitAndRelease() throws SQLException {
+    release(true);
+  }
+
+  void rollBackAndRelease() throws SQLException {
+    release(false);
+  }
+
+  /** Gives the connection back as it came. */
+  private void release(boolean commit) throws SQLException {
+    released = true;
+    try (connection) {
+      if (!connection.isClosed()) {
+        end(commit);
+        liftLockBound();
+        apply(poolMode());
+      }
+    } catch (SQLException e) {
+      throw database.named(e);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package io.dbrouter.internal.connection;
+
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+
+/** Runs the router's own queries for a session, without changing where its transaction is bound. */
+public final class Inquiries {
+  private Inquiries() {}
+
+  /** For a question about tables, which may fail without harm to the caller's transaction. */
+  public static <T> T ask(Session session, Database database, Work<T> question)
+      throws SQLException {
+    Binding held = session.holdings().find(database);
+    if (held == null) {
+      return aside(session, database, Mode.POOL_ISOLATION, question);
+    }
+    held.markUsedIdly();
+    if (!session.inTransaction() || database.dialect() != Dialect.POSTGRESQL) {
+      return question.run(held.connection());
+    }
+    Savepoint before = held.connection().setSavepoint();
+    try {
+      return question.run(held.connection());
+    } finally {
+      held.connection().rollback(before);
+      held.connection().releaseSavepoint(before);
+    }
+  }
+
+  /** Runs a search, perhaps twice, so that it meets every row that a write would meet now. */
+  public static void search(Session session, Database database, Work<?> search)
+      throws SQLException {
+    Binding held = session.holdings().find(database);
+    if (database.dialect() != Dialect.MYSQL) {
+      if (held != null) {
+        held.checkRecordForStatement(false);
+        search.run(held.connection());
+      } else {
+        aside(session, database, Mode.POOL_ISOLATION, session.withLocalSettings(search));
+      }
+      return;
+    }
+    // On MySQL a write sees later commits than its transaction's reads do, and a read would fix the
+    // snapshot early. So search from outside, where the transaction's own rows are uncommitted
+    // ones.
+    aside(session, database, Mode.POOL_ISOLATION, search);
+    if (session.hasWritten(database)) {
+      aside(session, database, Connection.TRANSACTION_READ_UNCOMMITTED, search);
+    }
+  }
+
+  private static <T> T aside(Session session, Database database, int isolation, Work<T> work)
+      throws SQLException {
+    Connection connection = session.holdings().isEmpty() ? database.connect() : database.borrow();
+    Binding binding =
+        new Binding(database, connection, new Mode(!session.hasLocalSettings(), false, isolation));
+    try {
+      T result = work.run(connection);
+      binding.rollBackAndRelease();
+      return result;
+    } catch (SQLException e) {
+      Failures.after(e, binding::rollBackAndRelease);
+      throw database.named(e);
+    } catch (RuntimeException e) {
+      Failures.after(e, binding::rollBackAndRelease);
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,155 @@
+package io.dbrouter.internal.connection;
+
+import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.plan.KeyColumn;
+import io.dbrouter.internal.sql.Dialect;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** Asks a database about a key column, reading no rows. */
+public final class KeyColumnReader {
+  private static final Map<String, Integer> MYSQL_INTEGER_BITS =
+      Map.of("TINYINT", 8, "SMALLINT", 16, "MEDIUMINT", 24, "INT", 32, "BIGINT", 64);
+
+  /** An enum is reported as text too, but takes no other values than its own. */
+  private static final Pattern FREE_TEXT = Pattern.compile("(?i).*(char|text).*");
+
+  private KeyColumnReader() {}
+
+  /** {@code physical} is the table's name as SQL spells it, and {@code table} its logical one. */
+  public static KeyColumn read(Connection connection, String physical, String table, String column)
+      throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet none = statement.executeQuery("SELECT * FROM " + physical + " WHERE 1 = 0")) {
+      ResultSetMetaData columns = none.getMetaData();
+      List<String> names = new ArrayList<>();
+      for (int i = 1; i <= columns.getColumnCount(); i++) {
+        String name = columns.getColumnName(i);
+        if (name.equalsIgnoreCase(column)) {
+          String type = columns.getColumnTypeName(i);
+          KeyColumn.Kind kind = kind(columns.getColumnType(i), type);
+          return new KeyColumn(
+              name,
+              kind,
+              i - 1,
+              kind == KeyColumn.Kind.TEXT
+                  && isFreeText(connection, type)
+                  && ignoresCase(connection, physical, name),
+              isGenerated(connection, columns.getTableName(i), name),
+              isMySql(connection) && columns.isAutoIncrement(i) && replacesZero(connection),
+              capacity(kind, type, columns.getPrecision(i) - columns.getScale(i)));
+        }
+        names.add(name);
+      }
+      throw new Misconfiguration(
+          "db-router.tables."
+              + table
+              + " names the column "
+              + column
+              + ", but "
+              + physical
+              + " has no such column.",
+          "Use one of " + names + ".");
+    }
+  }
+
+  static KeyColumn.Kind kind(int type, String typeName) {
+    return switch (type) {
+      case Types.TINYINT,
+          Types.SMALLINT,
+          Types.INTEGER,
+          Types.BIGINT,
+          Types.DECIMAL,
+          Types.NUMERIC ->
+          KeyColumn.Kind.NUMERIC;
+      case Types.CHAR,
+          Types.VARCHAR,
+          Types.LONGVARCHAR,
+          Types.NCHAR,
+          Types.NVARCHAR,
+          Types.LONGNVARCHAR ->
+          KeyColumn.Kind.TEXT;
+      default ->
+          typeName.equalsIgnoreCase("uuid")
+              ? KeyColumn.Kind.UUID
+              : typeName.matches("(?is)citext|enum\\b.*")
+                  ? KeyColumn.Kind.TEXT
+                  : KeyColumn.Kind.OTHER;
+    };
+  }
+
+  private static Dialect dialect(Connection connection) throws SQLException {
+    return Dialect.ofProduct(connection.getMetaData().getDatabaseProductName());
+  }
+
+  private static boolean isMySql(Connection connection) throws SQLException {
+    return dialect(connection) == Dialect.MYSQL;
+  }
+
+  private static boolean isFreeText(Connection connection, String type) throws SQLException {
+    return dialect(connection) == Dialect.POSTGRESQL
+        ? Set.of("varchar", "text", "bpchar", "citext").contains(type)
+        : !type.startsWith("ENUM") && FREE_TEXT.matcher(type).matches();
+  }
+
+  private static Predicate<String> capacity(KeyColumn.Kind kind, String type, int digits) {
+    Integer bits = MYSQL_INTEGER_BITS.get(type.replace(" UNSIGNED", ""));
+    if (kind != KeyColumn.Kind.NUMERIC) {
+      return key -> digits <= 0 || key.codePointCount(0, key.length()) <= digits;
+    }
+    return key -> {
+      BigInteger number = KeyColumn.isPlainInteger(key) ? new BigInteger(key) : BigInteger.ZERO;
+      boolean unsigned = type.endsWith("UNSIGNED");
+      return !(unsigned && number.signum() < 0)
+          && (bits == null
+              ? number.abs().toString().length() <= digits
+              : number.bitLength() <= (unsigned ? bits : bits - 1));
+    };
+  }
+
+  private static boolean replacesZero(Connection connection) throws SQLException {
+    return hasRows(
+        connection, "SELECT 1 FROM DUAL WHERE @@sql_mode NOT LIKE '%NO_AUTO_VALUE_ON_ZERO%'");
+  }
+
+  /** A union takes the column's collation, which drivers do not report. */
+  private static boolean ignoresCase(Connection connection, String physical, String column)
+      throws SQLException {
+    String quote = connection.getMetaData().getIdentifierQuoteString();
+    return hasRows(
+        connection,
+        "SELECT 1 FROM (SELECT "
+            + quote
+            + column
+            + quote
+            + " AS k FROM "
+            + physical
+            + " WHERE 1 = 0 UNION ALL SELECT 'a') probe WHERE k = 'A'");
+  }
+
+  private static boolean hasRows(Connection connection, String query) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(query)) {
+      return rows.next();
+    }
+  }
+
+  private static boolean isGenerated(Connection connection, String table, String column)
+      throws SQLException {
+    try (ResultSet columns =
+        connection.getMetaData().getColumns(connection.getCatalog(), null, table, column)) {
+      return columns.next() && "YES".equals(columns.getString("IS_GENERATEDCOLUMN"));
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package io.dbrouter.internal.connection;
+
+import java.sql.Connection;
+
+/**
+ * What a caller has asked of a connection. An isolation of {@link #POOL_ISOLATION} asks for none.
+ */
+record Mode(boolean autoCommit, boolean readOnly, int isolation) {
+  /**
+   * Also the answer before a connection is bound. Any real level could be wrong, and Spring skips
+   * setting a level that the connection claims to have.
+   */
+  static final int POOL_ISOLATION = Connection.TRANSACTION_NONE;
+
+  static final Mode INITIAL = new Mode(true, false, POOL_ISOLATION);
+}

@@ -1,0 +1,47 @@
+package io.dbrouter.internal.connection;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.sql.Dialect;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The database product behind all data sources, learnt from the first connection to any of them.
+ */
+final class Product {
+  private final AtomicReference<@Nullable Known> known = new AtomicReference<>();
+
+  private record Known(String database, String name, Dialect dialect) {}
+
+  void recognize(String database, String name) {
+    Known seen = new Known(database, name, Dialect.ofProduct(name));
+    Known first = known.compareAndExchange(null, seen);
+    if (first != null && first.dialect() != seen.dialect()) {
+      throw new Misconfiguration(
+          "db-router.datasources."
+              + database
+              + " is "
+              + name
+              + ", but "
+              + first.database()
+              + " is "
+              + first.name()
+              + ".",
+          "Use one kind of database for all.");
+    }
+  }
+
+  boolean isKnown() {
+    return known.get() != null;
+  }
+
+  String name() {
+    return requireNonNull(known.get()).name();
+  }
+
+  Dialect dialect() {
+    return requireNonNull(known.get()).dialect();
+  }
+}

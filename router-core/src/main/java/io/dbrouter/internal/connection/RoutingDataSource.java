@@ -1,0 +1,104 @@
+package io.dbrouter.internal.connection;
+
+import io.dbrouter.internal.scope.Routes;
+import io.dbrouter.internal.traffic.Traffic;
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.time.Duration;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Hands out {@link LogicalConnection}s. */
+public final class RoutingDataSource implements DataSource {
+  private final Databases databases;
+  private final Routes routes;
+  private final StatementSource statements;
+  private final Traffic traffic;
+  private final Duration acrossLockTimeout;
+
+  public RoutingDataSource(
+      Databases databases,
+      Routes routes,
+      StatementSource statements,
+      Traffic traffic,
+      Duration acrossLockTimeout) {
+    this.databases = databases;
+    this.routes = routes;
+    this.statements = statements;
+    this.traffic = traffic;
+    this.acrossLockTimeout = acrossLockTimeout;
+  }
+
+  Traffic traffic() {
+    return traffic;
+  }
+
+  StatementSource statements() {
+    return statements;
+  }
+
+  Database routedDatabase() {
+    return databases.get(routes.current().database());
+  }
+
+  /** Whether the data source is this one, or wraps it. */
+  public boolean isBehind(DataSource other) {
+    try {
+      return other.isWrapperFor(RoutingDataSource.class)
+          && other.unwrap(RoutingDataSource.class).equals(this);
+    } catch (SQLException | RuntimeException notAWrapper) {
+      return false;
+    }
+  }
+
+  @Override
+  public Connection getConnection() {
+    return new LogicalConnection(this, new Session(acrossLockTimeout));
+  }
+
+  @Override
+  public Connection getConnection(String username, String password) throws SQLException {
+    throw new SQLFeatureNotSupportedException(
+        "Each database's account is set in db-router.datasources.");
+  }
+
+  @Override
+  public <T> T unwrap(Class<T> type) throws SQLException {
+    if (!isWrapperFor(type)) {
+      throw new SQLException("The routing data source is not a " + type.getName());
+    }
+    return type.cast(this);
+  }
+
+  @Override
+  public boolean isWrapperFor(Class<?> type) {
+    return type.isInstance(this);
+  }
+
+  @Override
+  public @Nullable PrintWriter getLogWriter() {
+    return null;
+  }
+
+  @Override
+  public void setLogWriter(PrintWriter out) throws SQLException {
+    throw new SQLFeatureNotSupportedException("Set the log writer on each pool.");
+  }
+
+  @Override
+  public int getLoginTimeout() {
+    return 0;
+  }
+
+  @Override
+  public void setLoginTimeout(int seconds) throws SQLException {
+    throw new SQLFeatureNotSupportedException("Set the timeout on each pool.");
+  }
+
+  @Override
+  public java.util.logging.Logger getParentLogger() throws SQLFeatureNotSupportedException {
+    throw new SQLFeatureNotSupportedException("The router logs through SLF4J.");
+  }
+}

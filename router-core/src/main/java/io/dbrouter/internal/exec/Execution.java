@@ -1,0 +1,79 @@
+package io.dbrouter.internal.exec;
+
+import io.dbrouter.internal.connection.Failures;
+import io.dbrouter.internal.connection.Session;
+import io.dbrouter.internal.connection.SpanLease;
+import io.dbrouter.internal.plan.Plan;
+import io.dbrouter.internal.traffic.Traffic;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLIntegrityConstraintViolationException;
+import java.sql.SQLTimeoutException;
+import java.sql.SQLTransactionRollbackException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/** The connections and statements of a call with several parts. Closing it gives all back. */
+final class Execution implements AutoCloseable {
+  private final Runner runner;
+  private final Session session;
+  private final SpanLease lease;
+  private final Queue<Statement> statements = new ConcurrentLinkedQueue<>();
+
+  /** See {@link SpanLease#open}. */
+  Execution(Runner runner, Session session, List<Plan.Part> parts, boolean writes, boolean atomic)
+      throws SQLException {
+    this.runner = runner;
+    this.session = session;
+    this.lease =
+        SpanLease.open(session, parts.stream().map(runner::database).toList(), writes, atomic);
+  }
+
+  Connection connection(Plan.Part part) {
+    return lease.binding(runner.database(part)).connection();
+  }
+
+  /** Closes a statement with the rest, and logs it if it is a part of the router's own making. */
+  void own(Plan.@Nullable Part part, String sql, Statement statement) {
+    if (part != null) {
+      Traffic.log(runner.database(part).name(), sql);
+    }
+    statements.add(statement);
+  }
+
+  /** The same error, saying on which shard it happened. */
+  SQLException failed(Plan.Part part, SQLException error) {
+    return onShard(part, session.failed(lease.binding(runner.database(part)), error));
+  }
+
+  static SQLException onShard(Plan.Part part, SQLException error) {
+    String message = "On the shard " + part.name().get() + ": " + error.getMessage();
+    String state = error.getSQLState();
+    int code = error.getErrorCode();
+    // Spring and others tell errors apart by their classes too.
+    if (error instanceof SQLTimeoutException) {
+      return new SQLTimeoutException(message, state, code, error);
+    } else if (error instanceof SQLTransactionRollbackException) {
+      return new SQLTransactionRollbackException(message, state, code, error);
+    }
+    return error instanceof SQLIntegrityConstraintViolationException
+        ? new SQLIntegrityConstraintViolationException(message, state, code, error)
+        : new SQLException(message, state, code, error);
+  }
+
+  void commit() throws SQLException {
+    lease.commit();
+  }
+
+  @Override
+  public void close() throws SQLException {
+    try (lease) {
+      List<Statement> open = List.copyOf(statements);
+      statements.clear();
+      Failures.each(open, Statement::close);
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package io.dbrouter.internal.exec;
+
+import io.dbrouter.internal.connection.Proxies;
+import java.sql.Array;
+import java.sql.SQLFeatureNotSupportedException;
+
+/** An array that a type handler makes before the statement's database is known. */
+public final class LateArray {
+  private LateArray() {}
+
+  /** How a parameter tells it from a driver's own. */
+  public interface Face extends Array {
+    Object source();
+  }
+
+  static Array of(String type, Object[] elements) {
+    Object[] own = elements.clone();
+    Parameters.Source source = statement -> statement.getConnection().createArrayOf(type, own);
+    return Proxies.of(
+        Face.class,
+        (method, args) ->
+            switch (method.getName()) {
+              case "source" -> source;
+              case "getBaseTypeName" -> type;
+              case "getArray" -> own.clone();
+              case "free" -> null;
+              default -> throw new SQLFeatureNotSupportedException(method.getName());
+            });
+  }
+}

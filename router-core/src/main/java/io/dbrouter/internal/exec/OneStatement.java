@@ -1,0 +1,150 @@
+package io.dbrouter.internal.exec;
+
+import io.dbrouter.internal.connection.Binding;
+import io.dbrouter.internal.connection.Proxies;
+import io.dbrouter.internal.connection.Session;
+import io.dbrouter.internal.plan.Analysis;
+import io.dbrouter.internal.plan.Plan;
+import io.dbrouter.internal.sql.Fragment;
+import io.dbrouter.internal.sql.SessionUse;
+import io.dbrouter.internal.traffic.Traffic;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The physical statement of a plan with one part. It serves again while its text and place stay.
+ */
+final class OneStatement implements Outcome {
+  private final Session session;
+  private final Binding binding;
+  private final String sql;
+  private final Statement statement;
+  private @Nullable UnaryOperator<String> labels;
+
+  private OneStatement(Session session, Binding binding, String sql, Statement statement) {
+    this.session = session;
+    this.binding = binding;
+    this.sql = sql;
+    this.statement = statement;
+  }
+
+  /** Takes the plan's connection. {@code earlier} is used again if it can be, and else closed. */
+  static OneStatement open(
+      Runner runner, Session session, Recipe recipe, Plan.Single plan, @Nullable Outcome earlier)
+      throws SQLException {
+    Analysis analysis = plan.analysis();
+    String sql = plan.part().sql().text();
+    OneStatement kept = earlier instanceof OneStatement one && one.sql.equals(sql) ? one : null;
+    if (kept == null && earlier != null) {
+      earlier.close();
+    }
+    Binding binding =
+        session.bind(
+            runner.database(plan.part()),
+            plan.writes(),
+            analysis == null ? Set.of() : analysis.sessionUses(),
+            analysis == null || !analysis.syntax().tables().isEmpty());
+    try {
+      OneStatement one = kept;
+      if (one != null && one.binding.equals(binding) && !one.statement.isClosed()) {
+        recipe.configure(one.statement);
+      } else {
+        one = new OneStatement(session, binding, sql, recipe.open(binding.connection(), sql));
+      }
+      binding.started(one.statement);
+      if (kept != null && kept != one) {
+        kept.close();
+      }
+      one.labels = plan.labels();
+      return one;
+    } catch (SQLException e) {
+      throw session.failed(binding, e);
+    }
+  }
+
+  /** Calls the caller's own method of execution. */
+  @Nullable Object execute(
+      Runner runner,
+      Recipe recipe,
+      Plan.Single plan,
+      Parameters parameters,
+      Method method,
+      Object[] args)
+      throws SQLException {
+    Plan.Part part = plan.part();
+    long start = 0;
+    if (plan.counted()) {
+      Traffic.log(binding.database().name(), sql);
+      start = runner.traffic.now();
+    }
+    try {
+      Object result = run(statement, part.sql(), parameters, method, args);
+      if (plan.analysis() != null
+          && plan.analysis().sessionUses().contains(SessionUse.LOCAL_SETTING)) {
+        repeatElsewhere(recipe, part.sql(), parameters.copy(), method, args);
+      }
+      return relabeled(result);
+    } catch (SQLException e) {
+      throw session.failed(binding, e);
+    } finally {
+      runner.traffic.ran(binding.database().index(), part.table(), start);
+    }
+  }
+
+  private void repeatElsewhere(
+      Recipe recipe, Fragment text, Parameters parameters, Method method, Object[] args) {
+    session.repeatElsewhere(
+        binding,
+        connection -> {
+          try (Statement other = recipe.open(connection, sql)) {
+            run(other, text, parameters, method, args);
+            return true;
+          }
+        });
+  }
+
+  private static @Nullable Object run(
+      Statement statement, Fragment sql, Parameters parameters, Method method, Object[] args)
+      throws SQLException {
+    if (args.length == 0) {
+      parameters.setOn((PreparedStatement) statement, sql);
+    } else {
+      args[0] = sql.text();
+    }
+    return Proxies.forward(statement, method, args);
+  }
+
+  Connection connection() {
+    return binding.connection();
+  }
+
+  @Override
+  public @Nullable Object handle(Method method, Object[] args) throws SQLException {
+    return relabeled(Proxies.forward(statement, method, args));
+  }
+
+  private @Nullable Object relabeled(@Nullable Object result) throws SQLException {
+    return labels != null && result instanceof ResultSet rows ? Relabeled.of(rows, labels) : result;
+  }
+
+  @Override
+  public void release() throws SQLException {
+    session.finish(binding, statement);
+  }
+
+  @Override
+  public void close() throws SQLException {
+    try (statement) {
+      binding.finished(statement);
+    } finally {
+      session.finish(binding, statement);
+    }
+  }
+}

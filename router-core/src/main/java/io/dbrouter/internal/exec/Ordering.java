@@ -1,0 +1,71 @@
+package io.dbrouter.internal.exec;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.dbrouter.internal.plan.Merge;
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one database sorts, where a statement does not say.
+ *
+ * @param collation the database's default, where results do not tell it
+ */
+record Ordering(
+    Dialect dialect, boolean nullsFirstAscending, boolean nullsFirstDescending, String collation) {
+  static Ordering of(Dialect dialect, Connection connection) throws SQLException {
+    DatabaseMetaData product = connection.getMetaData();
+    String query =
+        switch (dialect) {
+          case MYSQL -> "SELECT ''";
+          case POSTGRESQL ->
+              "SELECT CASE WHEN to_jsonb(d) ->> 'datlocprovider' = 'i' THEN 'ICU' WHEN pg_encoding_to_char(encoding) <> 'UTF8'"
+                  + " THEN pg_encoding_to_char(encoding) ELSE datcollate END FROM pg_database d WHERE datname = current_database()";
+          case H2 ->
+              "SELECT COALESCE(MAX(SETTING_VALUE), 'OFF') FROM INFORMATION_SCHEMA.SETTINGS WHERE SETTING_NAME = 'COLLATION'";
+        };
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery(query)) {
+      row.next();
+      return new Ordering(
+          dialect,
+          product.nullsAreSortedLow() || product.nullsAreSortedAtStart(),
+          product.nullsAreSortedHigh() || product.nullsAreSortedAtStart(),
+          row.getString(1));
+    }
+  }
+
+  /** For values that {@link SortKeys} has read. */
+  Comparator<@Nullable Object> comparator(Merge.Sort sort) {
+    Comparator<Object> values =
+        sort.descending() ? Collections.reverseOrder(Ordering::compare) : Ordering::compare;
+    boolean nullsFirst =
+        requireNonNullElse(
+            sort.nullsFirst(), sort.descending() ? nullsFirstDescending : nullsFirstAscending);
+    return nullsFirst ? Comparator.nullsFirst(values) : Comparator.nullsLast(values);
+  }
+
+  @SuppressWarnings("unchecked") // one term's values are of one class
+  static int compare(Object one, Object other) {
+    return ((Comparable<Object>) one).compareTo(other);
+  }
+
+  /** Compares rows of such values, by the first that differ. */
+  static Comparator<List<?>> byEach(List<Comparator<@Nullable Object>> columns) {
+    return (one, other) -> {
+      int order = 0;
+      for (int i = 0; i < columns.size() && order == 0; i++) {
+        order = columns.get(i).compare(one.get(i), other.get(i));
+      }
+      return order;
+    };
+  }
+}

@@ -1,0 +1,194 @@
+package io.dbrouter.internal.exec;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.connection.Proxies;
+import io.dbrouter.internal.plan.Request;
+import io.dbrouter.internal.sql.Fragment;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.io.SequenceInputStream;
+import java.io.StringReader;
+import java.lang.reflect.Method;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The parameters of one call, kept so that they can be set on any number of statements. */
+final class Parameters implements IntFunction<@Nullable Object> {
+  /** Of a longer stream, the rest is read only when it is needed. */
+  private static final int READ_AT_ONCE = 1 << 20;
+
+  private @Nullable Method[] setters;
+  private @Nullable Object[][] arguments;
+
+  /** Those of a callable statement that have a name or a direction. */
+  private List<Map.Entry<Method, Object[]>> others = List.of();
+
+  /** A value that must be made anew for each statement. */
+  interface Source {
+    Object on(PreparedStatement statement) throws SQLException;
+  }
+
+  Parameters() {
+    this.setters = new Method[4];
+    this.arguments = new Object[4][];
+  }
+
+  /** Takes a call such as {@code setLong(1, 42)}. */
+  void record(Method method, Object[] args) throws SQLException {
+    args[1] = snapshot(args);
+    if (!(args[0] instanceof Integer position) || !method.getName().startsWith("set")) {
+      others = others.isEmpty() ? new ArrayList<>() : others;
+      others.add(Map.entry(method, args));
+      return;
+    } else if (position < 1) {
+      throw new SQLException("Parameters are counted from 1, not from " + position + ".", "07009");
+    } else if (position > setters.length) {
+      setters = Arrays.copyOf(setters, Math.max(position, 2 * setters.length));
+      arguments = Arrays.copyOf(arguments, setters.length);
+    }
+    setters[position - 1] = method;
+    arguments[position - 1] = args;
+  }
+
+  /** The caller may change or close a value as soon as it has set it. */
+  private static @Nullable Object snapshot(@Nullable Object[] args) throws SQLException {
+    Object value = args[1];
+    try {
+      if (value instanceof Number || value instanceof String) {
+        return value;
+      } else if (value instanceof java.util.Date date) {
+        return date.clone();
+      } else if (value instanceof byte[] bytes) {
+        return bytes.clone();
+      } else if (value instanceof InputStream stream) {
+        return new StreamValue(stream, length(args));
+      } else if (value instanceof Reader reader) {
+        String text = read(reader, length(args));
+        return (Source) unused -> new StringReader(text);
+      } else if (value instanceof LateArray.Face array) {
+        return array.source();
+      }
+      return value instanceof Cloneable ? cloned(value) : value;
+    } catch (IOException e) {
+      throw new SQLException("A parameter's stream cannot be read.", e);
+    }
+  }
+
+  private static long length(@Nullable Object[] args) {
+    return args.length == 3 && args[2] instanceof Number length && length.longValue() >= 0
+        ? length.longValue()
+        : Long.MAX_VALUE;
+  }
+
+  private static String read(Reader reader, long length) throws IOException {
+    StringBuilder text = new StringBuilder();
+    char[] buffer = new char[(int) Math.min(length, 4096)];
+    for (int count = 0; count >= 0 && text.length() < length; ) {
+      count = reader.read(buffer, 0, (int) Math.min(buffer.length, length - text.length()));
+      text.append(buffer, 0, Math.max(count, 0));
+    }
+    return text.toString();
+  }
+
+  private static Object cloned(Object value) {
+    try {
+      return value.getClass().getMethod("clone").invoke(value);
+    } catch (ReflectiveOperationException notPublic) {
+      return value;
+    }
+  }
+
+  private static final class StreamValue {
+    private byte[] start;
+    private @Nullable InputStream rest;
+
+    StreamValue(InputStream stream, long length) throws IOException {
+      this.start = stream.readNBytes((int) Math.min(length, READ_AT_ONCE));
+      this.rest = start.length == READ_AT_ONCE && length > READ_AT_ONCE ? stream : null;
+    }
+
+    synchronized InputStream open(boolean once) throws SQLException {
+      InputStream all = new ByteArrayInputStream(start);
+      if (rest == null) {
+        return all;
+      } else if (once) {
+        return new SequenceInputStream(all, rest);
+      }
+      try {
+        start = new SequenceInputStream(all, rest).readAllBytes();
+        rest = null;
+        return new ByteArrayInputStream(start);
+      } catch (IOException e) {
+        throw new SQLException("A parameter's stream cannot be read.", e);
+      }
+    }
+  }
+
+  /** For a batch, whose later entries set them again. */
+  Parameters copy() {
+    Parameters copy = new Parameters();
+    copy.setters = setters.clone();
+    copy.arguments = arguments.clone();
+    copy.others = List.copyOf(others);
+    return copy;
+  }
+
+  /** The value at a position that counts from 0. */
+  @Override
+  public @Nullable Object apply(int index) {
+    Method setter = index < setters.length ? setters[index] : null;
+    if (setter == null) {
+      return Request.UNKNOWN;
+    }
+    return setter.getName().equals("setNull") ? null : requireNonNull(arguments[index])[1];
+  }
+
+  /** One that is missing is left for the driver to report. */
+  void setOn(PreparedStatement statement, Fragment sql) throws SQLException {
+    int[] positions = sql.parameters();
+    for (int i = 0; i < (positions == null ? setters.length : positions.length); i++) {
+      int index = positions == null ? i : positions[i];
+      Method setter = index < setters.length ? setters[index] : null;
+      if (setter != null) {
+        set(
+            statement,
+            setter,
+            requireNonNull(arguments[index]),
+            index == i ? null : i + 1,
+            positions == null);
+      }
+    }
+    for (int i = 0; i < others.size(); i++) {
+      set(statement, others.get(i).getKey(), others.get(i).getValue(), null, true);
+    }
+  }
+
+  private static void set(
+      PreparedStatement statement,
+      Method setter,
+      Object[] given,
+      @Nullable Integer moved,
+      boolean once)
+      throws SQLException {
+    Object value =
+        given[1] instanceof Source source
+            ? source.on(statement)
+            : given[1] instanceof StreamValue stream ? stream.open(once) : given[1];
+    Object[] args = given;
+    if (moved != null || value != given[1]) {
+      args = given.clone();
+      args[0] = moved == null ? given[0] : moved;
+      args[1] = value;
+    }
+    Proxies.forward(statement, setter, args);
+  }
+}

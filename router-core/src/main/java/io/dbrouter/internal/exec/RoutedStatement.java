@@ -1,0 +1,289 @@
+package io.dbrouter.internal.exec;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.dbrouter.internal.connection.LogicalConnection;
+import io.dbrouter.internal.connection.Preparation;
+import io.dbrouter.internal.connection.Proxies;
+import io.dbrouter.internal.connection.Session;
+import io.dbrouter.internal.plan.Caller;
+import io.dbrouter.internal.plan.Plan;
+import io.dbrouter.internal.plan.Request;
+import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.traffic.Traffic;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks like one JDBC statement. It only notes what is set on it. On execution it has the call
+ * planned, and runs the plan's physical statements.
+ */
+public final class RoutedStatement implements Proxies.Handler {
+  private final Runner runner;
+  private final LogicalConnection connection;
+  private final Recipe recipe;
+  private final @Nullable String preparedSql;
+  private Parameters parameters = new Parameters();
+  private List<Writes.Entry> batch = List.of();
+  private Caller caller = Caller.JDBC;
+
+  /** For plain JDBC, the route that it was prepared in, which serves after that route has ended. */
+  private Route route;
+
+  private boolean streamed;
+  private @Nullable Plan planned;
+  private @Nullable Outcome outcome;
+  private boolean closed;
+
+  RoutedStatement(
+      Runner runner, LogicalConnection connection, @Nullable String sql, Preparation preparation) {
+    this.runner = runner;
+    this.connection = connection;
+    this.recipe = new Recipe(preparation, sql != null);
+    this.preparedSql = sql;
+    this.route = sql == null ? Route.NONE : runner.routes.enclosing();
+  }
+
+  /** Says whose call the parameters that follow belong to. A kept statement serves several. */
+  public void begin(Caller next, Route scope) {
+    caller = next;
+    route = scope;
+    planned = null;
+  }
+
+  /** Says whether the caller will take the rows one by one. */
+  public void setStreamed(boolean streamed) {
+    this.streamed = streamed;
+  }
+
+  /** Plans the call now, so that a refusal comes before the caller counts on it. */
+  public Plan plan(String sql) throws SQLException {
+    planned = newPlan(preparedSql == null ? sql : preparedSql);
+    return planned;
+  }
+
+  private Plan newPlan(String sql) throws SQLException {
+    Session session = connection.session();
+    if (runner.routes.isAcrossDatabases()) {
+      session.allowAcrossDatabases();
+    }
+    Request request =
+        new Request(caller, sql, scope(), parameters, Request.UNCUT, runner.catalogs.of(session));
+    Plan plan = runner.planner.plan(request);
+    if (Traffic.isLogging() && !(plan instanceof Plan.Single single && !single.counted())) {
+      for (String reason : runner.planner.reasons(request)) {
+        Traffic.log(caller.name(), reason);
+      }
+    }
+    return plan;
+  }
+
+  private Route scope() {
+    Route now = caller == Caller.JDBC ? runner.routes.enclosing() : route;
+    return now instanceof Route.None ? route : now;
+  }
+
+  private Plan takePlan(Object[] args) throws SQLException {
+    Plan plan = planned;
+    planned = null;
+    if ((args.length > 0) == (preparedSql != null)) {
+      throw new SQLException("A prepared statement takes its SQL when it is made, and only then.");
+    }
+    return plan != null ? plan : newPlan(preparedSql != null ? preparedSql : (String) args[0]);
+  }
+
+  /** The latest execution, which a cursor must end itself: by then there may be a later one. */
+  public Outcome outcome() {
+    return requireNonNull(outcome);
+  }
+
+  /** Gives the connections back. */
+  public void release() throws SQLException {
+    if (outcome != null) {
+      outcome.release();
+    }
+  }
+
+  @Override
+  public @Nullable Object handle(Method method, Object[] args) throws SQLException {
+    String name = method.getName();
+    if (name.equals("isClosed")) {
+      return closed || connection.isClosed();
+    } else if (name.equals("close")) {
+      closed = true;
+      endOutcome();
+      return null;
+    } else if (closed) {
+      throw new SQLException("The statement is closed.");
+    } else if (args.length > 1 && (name.startsWith("set") || name.equals("registerOutParameter"))) {
+      planned = null;
+      parameters.record(method, args);
+      return null;
+    }
+    try {
+      return dispatch(name, method, args);
+    } catch (RuntimeException e) {
+      throw runner.traffic.failed(e);
+    }
+  }
+
+  private @Nullable Object dispatch(String name, Method method, Object[] args) throws SQLException {
+    switch (name) {
+      case "execute", "executeQuery", "executeUpdate", "executeLargeUpdate" -> {
+        return execute(takePlan(args), method, args);
+      }
+      case "executeBatch" -> {
+        return LongStream.of(executeBatch()).mapToInt(Writes::narrow).toArray();
+      }
+      case "executeLargeBatch" -> {
+        return executeBatch();
+      }
+      case "addBatch" -> {
+        batch = batch.isEmpty() ? new ArrayList<>() : batch;
+        batch.add(new Writes.Entry(takePlan(args), parameters));
+        parameters = parameters.copy();
+      }
+      case "clearBatch" -> batch = List.of();
+      case "clearParameters" -> parameters = new Parameters();
+      case "getConnection" -> {
+        return caller == Caller.JDBC && preparedSql == null ? connection : connectionForValues();
+      }
+      case "getQueryTimeout", "getFetchSize", "getMaxRows" -> {
+        return (int) recipe.number("s" + name.substring(1));
+      }
+      case "unwrap", "isWrapperFor" -> {
+        boolean own = args[0] == RoutedStatement.class;
+        return !own ? physical(method, args) : name.equals("unwrap") ? this : (Object) true;
+      }
+      default -> {
+        return other(name, method, args);
+      }
+    }
+    return null;
+  }
+
+  private @Nullable Object other(String name, Method method, Object[] args) throws SQLException {
+    if (name.startsWith("set")) {
+      recipe.set(method, args);
+      return outcome instanceof OneStatement one ? one.handle(method, args) : null;
+    } else if (outcome != null) {
+      return outcome.handle(method, args);
+    }
+    return switch (name) {
+      case "getWarnings", "clearWarnings", "cancel", "getResultSet" -> null;
+      case "getUpdateCount" -> -1;
+      default -> physical(method, args);
+    };
+  }
+
+  /** What an outcome answers where it has nothing of its own to say. */
+  static @Nullable Object noResult(Method method) throws SQLException {
+    return switch (method.getName()) {
+      case "getResultSet", "getWarnings", "clearWarnings", "cancel", "closeOnCompletion" -> null;
+      default ->
+          throw new SQLFeatureNotSupportedException(
+              method.getName() + " is not supported on a statement that spans shards.");
+    };
+  }
+
+  /** For a question that only a driver can answer, such as one for metadata. */
+  private @Nullable Object physical(Method method, Object[] args) throws SQLException {
+    return early().handle(method, args);
+  }
+
+  /** Where the route says, or else on the first shard, since the values are not all known yet. */
+  private OneStatement early() throws SQLException {
+    if (outcome instanceof OneStatement one) {
+      return one;
+    }
+    Request request =
+        new Request(
+            caller,
+            requireNonNullElse(preparedSql, ""),
+            scope(),
+            parameters,
+            Request.UNCUT,
+            runner.catalogs.of(connection.session()));
+    return open(runner.planner.sample(request));
+  }
+
+  private OneStatement open(Plan.Single plan) throws SQLException {
+    Outcome earlier = outcome;
+    outcome = null;
+    OneStatement one = OneStatement.open(runner, connection.session(), recipe, plan, earlier);
+    outcome = one;
+    return one;
+  }
+
+  /** Type handlers make arrays and large objects on it. */
+  private Connection connectionForValues() {
+    return Proxies.of(
+        Connection.class,
+        (method, args) ->
+            switch (method.getName()) {
+              case "createArrayOf" -> LateArray.of((String) args[0], (Object[]) args[1]);
+              case "unwrap",
+                  "isWrapperFor",
+                  "createBlob",
+                  "createClob",
+                  "createNClob",
+                  "createSQLXML" ->
+                  Proxies.forward(early().connection(), method, args);
+              default -> Proxies.forward(connection, method, args);
+            });
+  }
+
+  private @Nullable Object execute(Plan plan, Method method, Object[] args) throws SQLException {
+    Session session = connection.session();
+    if (plan instanceof Plan.Single single) {
+      return open(single).execute(runner, recipe, single, parameters, method, args);
+    }
+    endOutcome();
+    if (plan instanceof Plan.Search search) {
+      return execute(Searches.resolve(runner, session, recipe, search, parameters), method, args);
+    }
+    String name = method.getName();
+    if (name.equals(plan instanceof Plan.Read ? "executeUpdate" : "executeQuery")) {
+      throw new SQLException(name + " does not fit this statement. Use execute.");
+    } else if (plan instanceof Plan.Read read) {
+      boolean streams = streamed || (caller == Caller.JDBC && recipe.number("setFetchSize") != 0);
+      MergedQuery query = new MergedQuery(runner, recipe, read, parameters, streams);
+      outcome = query;
+      ResultSet rows = query.run(session);
+      return name.equals("execute") ? (Object) true : rows;
+    }
+    Writes writes = new Writes(runner, session, recipe, args);
+    outcome = writes;
+    long count = writes.run(List.of(new Writes.Entry(plan, parameters)))[0];
+    return switch (name) {
+      case "execute" -> (Object) false;
+      case "executeUpdate" -> (Object) Writes.narrow(count);
+      default -> (Object) count;
+    };
+  }
+
+  private long[] executeBatch() throws SQLException {
+    List<Writes.Entry> entries = batch;
+    batch = List.of();
+    endOutcome();
+    Writes writes = new Writes(runner, connection.session(), recipe, null);
+    outcome = writes;
+    return writes.run(entries);
+  }
+
+  private void endOutcome() throws SQLException {
+    Outcome open = outcome;
+    outcome = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+}

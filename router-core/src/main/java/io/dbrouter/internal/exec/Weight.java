@@ -1,0 +1,36 @@
+package io.dbrouter.internal.exec;
+
+import java.util.Arrays;
+
+/**
+ * Bytes that compare as their text does in the database. {@code pad} fills the shorter up, unless
+ * it is empty.
+ */
+final class Weight implements Comparable<Weight> {
+  static final byte[] NO_PAD = {};
+
+  private final byte[] bytes;
+  private final byte[] pad;
+
+  Weight(byte[] bytes, byte[] pad) {
+    this.bytes = bytes;
+    this.pad = pad;
+  }
+
+  @Override
+  public int compareTo(Weight other) {
+    int length = Math.max(bytes.length, other.bytes.length);
+    return Arrays.compareUnsigned(padded(length), other.padded(length));
+  }
+
+  private byte[] padded(int length) {
+    if (pad.length == 0 || bytes.length == length) {
+      return bytes;
+    }
+    byte[] longer = Arrays.copyOf(bytes, length);
+    for (int i = bytes.length; i < length; i++) {
+      longer[i] = pad[(i - bytes.length) % pad.length];
+    }
+    return longer;
+  }
+}

@@ -1,0 +1,260 @@
+package io.dbrouter.internal.exec;
+
+import io.dbrouter.internal.connection.Failures;
+import io.dbrouter.internal.connection.Session;
+import io.dbrouter.internal.plan.Analysis;
+import io.dbrouter.internal.plan.Plan;
+import io.dbrouter.internal.sql.Sentence;
+import java.lang.reflect.Method;
+import java.sql.BatchUpdateException;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a write of several parts, or a batch of writes. Each database gets its parts in turn, and
+ * those with one text as one JDBC batch.
+ */
+final class Writes implements Outcome {
+  /** One call, or one entry of a batch. */
+  record Entry(Plan plan, Parameters parameters) {}
+
+  /** One part of an entry. A step of a later statement in the entry's text does not count. */
+  static final class Step {
+    final int entry;
+    final boolean counts;
+    final Plan.Part part;
+    final Parameters parameters;
+    final @Nullable Analysis analysis;
+    final boolean metered;
+    @Nullable Statement statement;
+    long count;
+
+    /** Whether it has its physical statement to itself. */
+    boolean alone;
+
+    Step(
+        int entry,
+        boolean counts,
+        Plan.Part part,
+        Parameters parameters,
+        @Nullable Analysis analysis,
+        boolean metered) {
+      this.entry = entry;
+      this.counts = counts;
+      this.part = part;
+      this.parameters = parameters;
+      this.analysis = analysis;
+      this.metered = metered;
+    }
+  }
+
+  private final Runner runner;
+  private final Session session;
+  private final Recipe recipe;
+
+  /** What the caller gave an unprepared statement after its SQL; null for a batch. */
+  private final Object @Nullable [] options;
+
+  private final List<Step> steps = new ArrayList<>();
+  private long[] counts = {};
+  private @Nullable Execution execution;
+  private boolean hasCount = true;
+
+  Writes(Runner runner, Session session, Recipe recipe, Object @Nullable [] options) {
+    this.runner = runner;
+    this.session = session;
+    this.recipe = recipe;
+    this.options = options;
+  }
+
+  /** Returns each entry's count. */
+  long[] run(List<Entry> entries) throws SQLException {
+    counts = new long[entries.size()];
+    for (int i = 0; i < entries.size(); i++) {
+      add(i, true, entries.get(i).plan(), entries.get(i).parameters());
+    }
+    flush();
+    return counts;
+  }
+
+  private void add(int entry, boolean first, Plan plan, Parameters parameters) throws SQLException {
+    if (plan instanceof Plan.Single single) {
+      steps.add(
+          new Step(entry, first, single.part(), parameters, single.analysis(), single.counted()));
+    } else if (plan instanceof Plan.Write write) {
+      write
+          .parts()
+          .forEach(
+              part -> steps.add(new Step(entry, first, part, parameters, write.analysis(), true)));
+    } else if (plan instanceof Plan.Sequence sequence) {
+      for (int i = 0; i < sequence.steps().size(); i++) {
+        add(entry, i == 0, sequence.steps().get(i), parameters);
+      }
+    } else if (plan instanceof Plan.Search search) {
+      flush(); // what comes before may change where the rows are
+      release();
+      steps.clear();
+      add(entry, first, Searches.resolve(runner, session, recipe, search, parameters), parameters);
+    } else {
+      throw new SQLException("A query cannot be part of a batch.");
+    }
+  }
+
+  private void flush() throws SQLException {
+    if (steps.isEmpty()) {
+      return;
+    }
+    List<List<Step>> batches = batches();
+    boolean atomic = batches.size() > 1 && steps.stream().allMatch(Writes::isTransactional);
+    Execution own =
+        new Execution(
+            runner, session, steps.stream().map(step -> step.part).toList(), true, atomic);
+    execution = own;
+    try {
+      for (List<Step> batch : batches) {
+        run(own, batch, batches.size() == 1);
+      }
+      own.commit();
+    } catch (SQLException | RuntimeException e) {
+      Failures.after(e, this);
+      throw e;
+    }
+    for (Step step : steps) {
+      if (step.counts) {
+        boolean unknown = step.count < 0 || counts[step.entry] < 0;
+        counts[step.entry] = unknown ? Statement.SUCCESS_NO_INFO : counts[step.entry] + step.count;
+      }
+    }
+  }
+
+  /** MySQL and H2 commit before DDL, and would lose the savepoint. */
+  private static boolean isTransactional(Step step) {
+    return step.analysis != null
+        && step.analysis.syntax().statements().stream()
+            .allMatch(statement -> statement.kind() == Sentence.Kind.ROWS);
+  }
+
+  /** In the order of the shards, so that two callers take their locks in one order. */
+  private List<List<Step>> batches() {
+    boolean bySuffix =
+        steps.stream()
+            .allMatch(
+                step ->
+                    step.part.table() >= 0
+                        && step.analysis != null
+                        && step.analysis.isConfinedToSuffix());
+    List<Step> ordered = new ArrayList<>(steps);
+    ordered.sort(
+        Comparator.<Step>comparingInt(step -> step.part.database())
+            .thenComparingInt(step -> bySuffix ? step.part.table() : 0));
+    List<List<Step>> batches = new ArrayList<>();
+    for (int i = 0; i < ordered.size(); i++) {
+      if (i == 0 || !shareStatement(ordered.get(i - 1), ordered.get(i))) {
+        batches.add(new ArrayList<>());
+      }
+      batches.get(batches.size() - 1).add(ordered.get(i));
+    }
+    return batches;
+  }
+
+  /** A driver may give no counts for a batch, so a lone call's counted parts run by themselves. */
+  private boolean shareStatement(Step one, Step next) {
+    return one.part.database() == next.part.database()
+        && (options == null || (!one.counts && !next.counts))
+        && (!recipe.isPrepared() || one.part.sql().text().equals(next.part.sql().text()));
+  }
+
+  private void run(Execution own, List<Step> batch, boolean alone) throws SQLException {
+    Step first = batch.get(0);
+    String sql = first.part.sql().text();
+    long start = runner.traffic.now();
+    try {
+      Statement statement = recipe.open(own.connection(first.part), sql);
+      own.own(first.metered ? first.part : null, sql, statement);
+      batch.forEach(step -> step.statement = statement);
+      first.alone = batch.size() == 1;
+      if (options != null && batch.size() == 1) {
+        execute(statement, first, options);
+        first.count = Math.max(statement.getUpdateCount(), 0);
+        return;
+      }
+      for (Step step : batch) {
+        if (statement instanceof PreparedStatement prepared && recipe.isPrepared()) {
+          step.parameters.setOn(prepared, step.part.sql());
+          prepared.addBatch();
+        } else {
+          statement.addBatch(step.part.sql().text());
+        }
+      }
+      int[] each = statement.executeBatch();
+      for (int i = 0; i < batch.size(); i++) {
+        batch.get(i).count = i < each.length ? each[i] : Statement.SUCCESS_NO_INFO;
+      }
+    } catch (SQLException e) {
+      SQLException named = own.failed(first.part, e);
+      if (options != null) {
+        throw named;
+      }
+      // With several physical batches, the driver's counts are not the caller's.
+      throw alone && steps.size() == counts.length
+          ? runner.database(first.part).named(e)
+          : new BatchUpdateException(
+              named.getMessage(), named.getSQLState(), named.getErrorCode(), new int[0], named);
+    } finally {
+      for (Step step : batch) {
+        runner.traffic.ran(step.part.database(), step.part.table(), step.metered ? start : 0);
+        start = runner.traffic.now();
+      }
+    }
+  }
+
+  /** Not executeUpdate, after which MySQL's driver makes up ids for the rows of an upsert. */
+  private void execute(Statement statement, Step step, Object[] given) throws SQLException {
+    String sql = step.part.sql().text();
+    if (recipe.isPrepared()) {
+      step.parameters.setOn((PreparedStatement) statement, step.part.sql());
+      ((PreparedStatement) statement).execute();
+    } else if (given.length < 2) {
+      statement.execute(sql);
+    } else if (given[1] instanceof Integer keys) {
+      statement.execute(sql, keys);
+    } else if (given[1] instanceof int[] positions) {
+      statement.execute(sql, positions);
+    } else {
+      statement.execute(sql, (String[]) given[1]);
+    }
+  }
+
+  static int narrow(long count) {
+    return (int) Math.min(count, Integer.MAX_VALUE);
+  }
+
+  @Override
+  public @Nullable Object handle(Method method, Object[] args) throws SQLException {
+    long count = hasCount && counts.length > 0 ? counts[0] : -1;
+    return switch (method.getName()) {
+      case "getUpdateCount" -> narrow(count);
+      case "getLargeUpdateCount" -> count;
+      case "getGeneratedKeys" -> GeneratedKeys.of(steps, runner.dialect());
+      case "getMoreResults" -> {
+        hasCount = false;
+        yield false;
+      }
+      default -> RoutedStatement.noResult(method);
+    };
+  }
+
+  @Override
+  public void release() throws SQLException {
+    Execution open = execution;
+    execution = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+}

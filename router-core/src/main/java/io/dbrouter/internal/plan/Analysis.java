@@ -1,0 +1,200 @@
+package io.dbrouter.internal.plan;
+
+import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.sql.Change;
+import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.sql.Expr;
+import io.dbrouter.internal.sql.Sentence;
+import io.dbrouter.internal.sql.SessionUse;
+import io.dbrouter.internal.sql.Source;
+import io.dbrouter.internal.sql.Syntax;
+import io.dbrouter.internal.sql.Template;
+import io.dbrouter.internal.sql.Tokens;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** All that planning can know of a text before it is called. It is worked out once. */
+public final class Analysis {
+  private static final Set<String> SYSTEM_SCHEMAS =
+      Set.of("information_schema", "performance_schema", "pg_catalog");
+
+  private final Syntax syntax;
+  private final List<TableUse> sharded = new ArrayList<>();
+  private final List<Source.Named> unlisted = new ArrayList<>();
+  private final @Nullable TableUse[] byNumber;
+  private final Template template;
+  private final Set<SessionUse> sessionUses;
+  private final @Nullable Table namedPhysically;
+  private final boolean labelsHoldNames;
+  private final boolean changesSchema;
+
+  final KeyResolver keys;
+  final @Nullable Restriction[] restrictions;
+  final boolean tiesTables;
+  final List<Restriction.OneOf> searches;
+  final List<Store> stores;
+  final List<Sign> signs;
+
+  private Analysis(Syntax syntax, ShardMap map) {
+    this.syntax = syntax;
+    this.byNumber = new TableUse[syntax.tables().size()];
+    syntax.tables().forEach(source -> classify(source, map));
+    this.template = new Template(syntax, number -> takesSuffix(byNumber[number]));
+    this.sessionUses = SessionUse.of(syntax);
+    this.namedPhysically =
+        unlisted().stream()
+            .map(map.tables()::findByPhysicalName)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
+    this.labelsHoldNames =
+        tokens().dialect() != Dialect.POSTGRESQL
+            && syntax.selects().stream()
+                .flatMap(select -> select.items().stream())
+                .filter(item -> item.alias() < 0 && !(item.value() instanceof Expr.Column))
+                .anyMatch(item -> template.takesSuffix(item.span()));
+    this.changesSchema =
+        syntax.statements().stream().anyMatch(each -> each.kind() == Sentence.Kind.DEFINITION);
+    this.keys = new KeyResolver(syntax, this::use);
+    Restrictions derived = new Restrictions(syntax, keys);
+    this.restrictions = sharded.stream().map(derived::of).toArray(Restriction[]::new);
+    this.tiesTables =
+        Stream.of(restrictions)
+            .filter(Objects::nonNull)
+            .flatMap(Restriction::leaves)
+            .anyMatch(Restriction.SameAs.class::isInstance);
+    this.searches = derived.searches();
+    this.stores = Store.in(syntax, keys);
+    this.signs = Sign.in(syntax, keys, derived);
+  }
+
+  /** Refuses a text that the router cannot be sure to rewrite rightly. */
+  public static Analysis of(String sql, Dialect dialect, ShardMap map) {
+    Analysis analysis = new Analysis(Syntax.parse(sql, dialect), map);
+    analysis.checkClear(map.tables());
+    return analysis;
+  }
+
+  private static boolean takesSuffix(@Nullable TableUse use) {
+    return use != null && use.table().split();
+  }
+
+  private void classify(Source.Named source, ShardMap map) {
+    Tokens tokens = tokens();
+    String name = tokens.name(source.name());
+    Table table = map.tables().find(name);
+    boolean isSystemTable =
+        source.schema() >= 0
+            ? SYSTEM_SCHEMAS.contains(tokens.foldedName(source.schema()))
+            : tokens.dialect() == Dialect.POSTGRESQL
+                && name.regionMatches(true, 0, "pg_", 0, 3)
+                && (map.tables().listsNone() || table == null);
+    if (isSystemTable || tokens.is(source.first(), "DUAL")) {
+      return;
+    } else if (table == null) {
+      unlisted.add(source);
+      return;
+    }
+    TableUse use = new TableUse(sharded.size(), source, table, map, tokens);
+    sharded.add(use);
+    byNumber[source.number()] = use;
+  }
+
+  private void checkClear(Tables tables) {
+    for (Syntax.Caveat caveat : syntax.caveats()) {
+      if (takesSuffix(byNumber[caveat.table()])) {
+        throw tokens().unclear(caveat.token(), caveat.problem());
+      }
+    }
+    for (Sentence statement : syntax.statements()) {
+      boolean unknown = statement.kind() == Sentence.Kind.UNKNOWN && !tables.listsNone();
+      for (int i = statement.span().from(); unknown && i < statement.span().to(); i++) {
+        if (tokens().isName(i) && tables.find(tokens().name(i)) != null) {
+          throw tokens()
+              .unclear(i, "it does not know this kind of statement, which names a sharded table");
+        }
+      }
+    }
+  }
+
+  public Syntax syntax() {
+    return syntax;
+  }
+
+  Tokens tokens() {
+    return syntax.tokens();
+  }
+
+  public String sql() {
+    return tokens().sql();
+  }
+
+  public Template template() {
+    return template;
+  }
+
+  public List<TableUse> sharded() {
+    return sharded;
+  }
+
+  /** The sharded table of that number, if it is one. */
+  @Nullable TableUse use(int number) {
+    return byNumber[number];
+  }
+
+  /** The names of the tables that are not listed. */
+  public List<String> unlisted() {
+    return unlisted.stream().map(source -> tokens().name(source.name())).distinct().toList();
+  }
+
+  List<Source.Named> unlistedSources() {
+    return unlisted;
+  }
+
+  public Set<SessionUse> sessionUses() {
+    return sessionUses;
+  }
+
+  /** The split table of which the text has a physical name, if any. */
+  @Nullable Table namedPhysically() {
+    return namedPhysically;
+  }
+
+  /** Whether the database would show a physical name in the label of a column. */
+  boolean labelsHoldNames() {
+    return labelsHoldNames;
+  }
+
+  /** Whether it is several changes, which semicolons join. */
+  boolean isListOfChanges() {
+    return syntax.statements().size() > 1
+        && syntax.statements().stream()
+            .allMatch(
+                each ->
+                    each.kind() == Sentence.Kind.ROWS
+                        && each.body() instanceof Change change
+                        && !change.returns());
+  }
+
+  public boolean changesSchema() {
+    return changesSchema;
+  }
+
+  /**
+   * Whether it has only split tables, so that its parts for two suffixes cannot affect each other.
+   */
+  public boolean isConfinedToSuffix() {
+    return unlisted.isEmpty() && sharded.stream().allMatch(Analysis::takesSuffix);
+  }
+
+  /** An upper estimate of the heap that this holds. Literals are copies of the text. */
+  long bytes() {
+    return 2_000 + 6L * sql().length() + 16L * tokens().size() + 80L * syntax.nodes();
+  }
+}

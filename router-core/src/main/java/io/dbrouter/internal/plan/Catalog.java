@@ -1,0 +1,25 @@
+package io.dbrouter.internal.plan;
+
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** What planning asks of the databases. A database is its index, or -1 for the default one. */
+public interface Catalog {
+  Dialect dialect() throws SQLException;
+
+  /** Null until {@link #keyColumn} has asked a database. */
+  @Nullable KeyColumn knownKeyColumn(TableUse table, String column);
+
+  /** Any database can tell, so this asks the one that the statement will most likely need. */
+  KeyColumn keyColumn(TableUse table, String column, int likelyDatabase) throws SQLException;
+
+  /** Whether a table, as SQL spells it, is missing from this database but in the default one. */
+  boolean isOnlyInDefault(String table, int database) throws SQLException;
+
+  /** Whether a table's prefix leads from this database into another. */
+  boolean leadsElsewhere(String prefix, int database) throws SQLException;
+
+  /** Whether the call is part of a transaction. */
+  boolean inTransaction();
+}

@@ -1,0 +1,168 @@
+package io.dbrouter.internal.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.sql.Expr;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Refuses a call that would store a key, or under a key's route search for one, in a wrong place.
+ */
+final class KeyGuard {
+  private final Analysis analysis;
+  private final Request request;
+  private final KeyValues values;
+
+  KeyGuard(Analysis analysis, Request request, KeyValues values) {
+    this.analysis = analysis;
+    this.request = request;
+    this.values = values;
+  }
+
+  /** A prefix may name another shard on the same server. */
+  void checkPrefix(TableUse table, int slot) throws SQLException {
+    String prefix = table.schema();
+    if (prefix != null && request.catalog().leadsElsewhere(prefix, table.database(slot))) {
+      throw request.refusal(
+          Refusal.Reason.WRONG_SHARD,
+          "names "
+              + prefix
+              + "."
+              + table.table().name()
+              + ", which is not the route's database "
+              + table.group().names().databases().get(table.database(slot))
+              + ". Leave the prefix out.");
+    }
+  }
+
+  /** For a table that the route's key has placed. */
+  void checkRouteKey(TableUse table, Route.Key route) throws SQLException {
+    String column = table.table().column();
+    // DDL may name a table that does not exist yet, and so cannot be inspected.
+    if (column != null && !analysis.changesSchema()) {
+      Key key = new Key(table, column);
+      values.asWritten(key, values.column(key, null), route.text());
+    }
+  }
+
+  /** A term that names another shard's key would silently miss its rows. */
+  void checkSearch(Restriction.OneOf search, int slot) throws SQLException {
+    for (Expr item : search.items()) {
+      Expr value = search.value(item);
+      checkHeld(search.key(), value, slot, "searches %s for");
+    }
+  }
+
+  /** For rows that go to a slot that the scope has chosen. What is computed cannot be checked. */
+  void checkInsertion(Store store, int slot) throws SQLException {
+    KeyColumn column = values.column(store.key(), null);
+    int position = store.position(analysis.tokens(), column);
+    for (Expr row : store.rows()) {
+      Expr value = Store.cell(row, position);
+      checkStorable(store, column, value);
+      checkHeld(store.key(), value, slot, "inserts into %s");
+    }
+  }
+
+  /**
+   * {@code mustBeSure} is for rows that no route has placed. Their slot is -1 while it is unknown.
+   */
+  void checkAssignment(Store store, int slot, boolean mustBeSure) throws SQLException {
+    Expr value = requireNonNull(store.assigned());
+    KeyColumn column = values.column(store.key(), value);
+    checkStorable(store, column, value);
+    if (!mustBeSure) {
+      checkHeld(store.key(), value, slot, "sets %s to");
+      return;
+    }
+    String key = values.stored(store.key(), column, value);
+    if (key == null) {
+      throw request.refusal(
+          Refusal.Reason.UNMERGEABLE,
+          "has a change of the key "
+              + store.key()
+              + " whose new value the router cannot see, so a row might stay on a wrong shard."
+              + " Pass the value as a plain parameter, or leave the column out.");
+    }
+    if (slot >= 0) {
+      checkHeld(store.key(), key, value, slot, "sets %s to");
+    }
+  }
+
+  /** Refuses a value that the column would replace with something else. */
+  void checkStorable(Store store, KeyColumn column, Expr written) {
+    Object value = request.value(written);
+    if (written instanceof Expr.Default ? !column.generated() : value == null || value.equals("")) {
+      throw request.refusal(
+          Refusal.Reason.BAD_KEY,
+          "would store a row with no key in " + store.key() + ". Give the column the row's key.");
+    }
+    boolean suspect = column.replacesZero() || store.change().ignores();
+    String key = suspect ? KeyColumn.text(value) : null;
+    if (key != null && key.equals("0") && column.replacesZero() && store.insertion() != null) {
+      throw request.refusal(
+          Refusal.Reason.BAD_KEY,
+          "inserts 0 into the AUTO_INCREMENT column "
+              + store.key()
+              + ", which would store another key. Give the row its key before you insert it.");
+    } else if (key != null && store.change().ignores() && !column.fits().test(key)) {
+      throw request.refusal(
+          Refusal.Reason.BAD_KEY,
+          "has a key that does not fit "
+              + store.key()
+              + ", and IGNORE would store another in its place. Correct the key, or widen the column.");
+    }
+  }
+
+  private void checkHeld(Key key, Expr written, int slot, String action) throws SQLException {
+    Object value = request.value(written);
+    if (value == null
+        || (request.scope() instanceof Route.Key route && spells(route.text(), value))) {
+      return;
+    }
+    String text = values.asWritten(key, values.column(key, written), value);
+    if (text != null) { // bytes and the like cannot be hashed
+      checkHeld(key, text, written, slot, action);
+    }
+  }
+
+  private void checkHeld(Key key, String text, Expr written, int slot, String action) {
+    TableUse table = key.table();
+    int own = table.group().placement().slot(text);
+    if (table.place(own) != table.place(slot)) {
+      throw request.refusal(
+          Refusal.Reason.WRONG_SHARD,
+          "is routed to "
+              + table.describe(slot)
+              + ", but "
+              + action.replace("%s", key.toString())
+              + " a key"
+              + (written instanceof Expr.Parameter parameter
+                  ? " (parameter " + (parameter.position() + 1) + ")"
+                  : "")
+              + " that belongs in "
+              + table.describe(own)
+              + ". "
+              + (action.startsWith("sets")
+                  ? "To move a row, insert it with its new key and delete it with the old one."
+                  : "Route each key by itself, or take the route away so that the SQL decides."));
+    }
+  }
+
+  /** Whether the key is this value. The usual case should not need a second text. */
+  static boolean spells(String key, @Nullable Object value) {
+    if (!(value instanceof Long number) || number <= 0) {
+      return key.equals(KeyColumn.text(value));
+    }
+    long rest = number;
+    int at = key.length();
+    while (rest > 0 && at > 0 && key.charAt(at - 1) == '0' + rest % 10) {
+      rest /= 10;
+      at--;
+    }
+    return rest == 0 && at == 0;
+  }
+}

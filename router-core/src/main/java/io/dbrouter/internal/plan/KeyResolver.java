@@ -1,0 +1,181 @@
+package io.dbrouter.internal.plan;
+
+import io.dbrouter.internal.sql.Block;
+import io.dbrouter.internal.sql.Expr;
+import io.dbrouter.internal.sql.Query;
+import io.dbrouter.internal.sql.Select;
+import io.dbrouter.internal.sql.Source;
+import io.dbrouter.internal.sql.Syntax;
+import io.dbrouter.internal.sql.Tokens;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Tells which table's key a column is, also through derived tables that keep keys apart. */
+final class KeyResolver {
+  /** Bounds the recursion through a chain of common tables. */
+  private static final int DEEPEST = 32;
+
+  private final Tokens tokens;
+  private final IntFunction<@Nullable TableUse> uses;
+  private final Set<Source> nullable = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Map<Block, Map<String, Optional<Found>>> bareNames = new ConcurrentHashMap<>();
+
+  /** A key, and the source in the column's own scope that it comes through. */
+  record Found(Key key, Source source) {}
+
+  KeyResolver(Syntax syntax, IntFunction<@Nullable TableUse> uses) {
+    this.tokens = syntax.tokens();
+    this.uses = uses;
+    syntax.selections().forEach(selection -> selection.from().forEach(s -> noteNullable(s, false)));
+  }
+
+  private void noteNullable(Source source, boolean isNullable) {
+    if (isNullable) {
+      nullable.add(source);
+    }
+    if (source instanceof Source.Joined joined) {
+      boolean keptLater = isNullable;
+      for (int i = joined.joins().size() - 1; i >= 0; i--) {
+        Source.Join join = joined.joins().get(i);
+        noteNullable(join.right(), keptLater || join.keepsLeft());
+        keptLater |= join.keepsRight();
+      }
+      noteNullable(joined.first(), keptLater);
+    }
+  }
+
+  /** Whether an outer join may fill the source's columns with nulls. */
+  boolean isNullable(Source source) {
+    return nullable.contains(source);
+  }
+
+  @Nullable TableUse use(Source source) {
+    return source instanceof Source.Named named ? uses.apply(named.number()) : null;
+  }
+
+  @Nullable Found find(Expr expression) {
+    return find(expression, 0);
+  }
+
+  private @Nullable Found find(Expr expression, int depth) {
+    if (!(expression instanceof Expr.Column column) || !tokens.isName(column.name())) {
+      return null;
+    }
+    return find(column.block(), column.qualifier(), tokens.foldedName(column.name()), depth);
+  }
+
+  private @Nullable Found find(Block block, int qualifier, String name, int depth) {
+    if (qualifier >= 0) {
+      Source source = block.resolve(tokens.foldedName(qualifier));
+      return source == null ? null : in(source, name, depth);
+    }
+    Map<String, Optional<Found>> known =
+        bareNames.computeIfAbsent(block, unused -> new ConcurrentHashMap<>());
+    Optional<Found> found = known.get(name);
+    if (found == null) {
+      // If two sources have the name, the database refuses it, unless USING has merged them.
+      found =
+          block.sources().stream()
+              .map(source -> in(source, name, depth))
+              .filter(Objects::nonNull)
+              .filter(each -> !block.mergesColumns() || !isNullable(each.source()))
+              .findFirst();
+      known.put(name, found);
+    }
+    return found.orElse(null);
+  }
+
+  @Nullable Found in(Source source, String name) {
+    return in(source, name, 0);
+  }
+
+  private @Nullable Found in(Source source, String name, int depth) {
+    TableUse use = use(source);
+    if (use != null) {
+      String column = use.keyColumn(name);
+      return column == null ? null : new Found(new Key(use, column), source);
+    }
+    Query query = queryOf(source);
+    Select select = query == null || depth > DEEPEST ? null : query.select();
+    if (query == null || select == null) {
+      return null;
+    }
+    for (Select.Item item : select.items()) {
+      Found inner = null;
+      if (item.star()) {
+        int qualifier = item.value() instanceof Expr.Column all ? all.qualifier() : -1;
+        inner = find(select.selection().block(), qualifier, name, depth + 1);
+      } else if (item.value() instanceof Expr.Column column
+          && tokens.foldedName(item.alias() < 0 ? column.name() : item.alias()).equals(name)) {
+        inner = find(column, depth + 1);
+      }
+      if (inner != null && owns(select, inner) && keepsApart(query, inner.key().table(), depth)) {
+        return new Found(inner.key(), source);
+      }
+    }
+    return null;
+  }
+
+  /** The query that a source is nothing but a name for, if there is one. */
+  static @Nullable Query queryOf(Source source) {
+    if (source instanceof Source.Derived derived && !derived.renames()) {
+      return derived.query();
+    }
+    return source instanceof Source.Common use && !use.renames() && use.table().isInlinable()
+        ? use.table().query()
+        : null;
+  }
+
+  /** Whether the key comes through one of the select's own sources, and not from outside. */
+  static boolean owns(Select select, Found found) {
+    return select.span().contains(found.source().span().from());
+  }
+
+  /** Whether each row of the query comes from rows of the table that have one key. */
+  boolean keepsApart(Query query, TableUse table) {
+    return keepsApart(query, table, 0);
+  }
+
+  private boolean keepsApart(Query query, TableUse table, int depth) {
+    Select select = query.select();
+    return select != null
+        && !query.isCut()
+        && !select.unusual()
+        && Functions.findRunState(tokens, query.span()) < 0
+        && groupsApart(select, table, depth);
+  }
+
+  /**
+   * Whether no grouping, DISTINCT or window of the select brings two of the table's keys together.
+   */
+  boolean groupsApart(Select select, TableUse table) {
+    return groupsApart(select, table, 0);
+  }
+
+  private boolean groupsApart(Select select, TableUse table, int depth) {
+    List<Expr> values = select.items().stream().map(Select.Item::value).toList();
+    Predicate<Expr> isKey =
+        expression -> {
+          Found found = find(expression, depth + 1);
+          return found != null && found.key().table().equals(table);
+        };
+    if (select.distinct() && values.stream().noneMatch(isKey)) {
+      return false;
+    } else if (select.groupBy().isEmpty()) {
+      return select.having() == null
+          && values.stream().noneMatch(value -> value.has(Functions::maySeeOtherRows));
+    }
+    return !select.rollup()
+        && select.groupBy().stream().anyMatch(isKey)
+        && values.stream().noneMatch(value -> value.has(Functions::isWindow));
+  }
+}

@@ -1,0 +1,138 @@
+package io.dbrouter.internal.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.placement.Coverage;
+import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.sql.Expr;
+import io.dbrouter.internal.sql.Tokens;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the keys of one call, as their columns compare and store them. */
+final class KeyValues {
+  /** The slot of a value that no row has. */
+  static final int NO_ROW = -1;
+
+  /** The slot of a value whose rows may be anywhere. */
+  static final int UNSURE = -2;
+
+  private static final Set<String> WHOLE_TYPES =
+      Tokens.words("BIGINT INT INTEGER SMALLINT INT2 INT4 INT8 SIGNED");
+  private static final Set<String> TEXT_TYPES = Tokens.words("TEXT VARCHAR CITEXT");
+  private static final Set<String> CHANGING_TYPES =
+      Tokens.words(
+          """
+          CHAR CHARACTER NCHAR BPCHAR NAME BINARY BYTEA DATE TIME TIMESTAMP TIMESTAMPTZ DATETIME YEAR
+          FLOAT FLOAT4 FLOAT8 REAL DOUBLE DECIMAL DEC NUMERIC UNSIGNED TINYINT BOOL BOOLEAN JSON JSONB
+          """);
+
+  private final Request request;
+  private final Tokens tokens;
+
+  KeyValues(Request request, Tokens tokens) {
+    this.request = request;
+    this.tokens = tokens;
+  }
+
+  /** {@code sample} is a value of the key, which tells what database the call will likely need. */
+  KeyColumn column(Key key, @Nullable Expr sample) throws SQLException {
+    KeyColumn known = request.catalog().knownKeyColumn(key.table(), key.column());
+    if (known != null) {
+      return known;
+    }
+    int likely = Math.max(request.scope().database(), 0);
+    String text = sample == null ? null : KeyColumn.text(request.value(sample));
+    if (text != null && !request.scope().isRoute()) {
+      int slot = Coverage.slotIfAccepted(key.table().group().placement(), text);
+      likely = key.table().database(Math.max(slot, 0));
+    }
+    return request.catalog().keyColumn(key.table(), key.column(), likely);
+  }
+
+  /** Whether equal values in the two columns are equal keys. */
+  boolean compareAlike(Restriction.SameAs tie) throws SQLException {
+    return column(tie.key(), null).kind() == column(tie.other(), null).kind();
+  }
+
+  /** The slot of the rows that one item of a search matches. */
+  int searched(Restriction.OneOf search, Expr item) throws SQLException {
+    Expr written = search.value(item);
+    Object raw = request.value(written);
+    if (raw == null || raw == Request.UNKNOWN) {
+      return raw == null && !search.matchesNull() ? NO_ROW : UNSURE;
+    }
+    KeyColumn column = column(search.key(), written);
+    if (raw.equals("") && column.kind() == KeyColumn.Kind.TEXT) {
+      return NO_ROW;
+    }
+    String key =
+        request.scope() instanceof Route.Keys
+            ? asWritten(search.key(), column, raw)
+            : column.matchedBy(converted(written));
+    // A user's own hash may refuse a key, of which no row can then have been stored.
+    return key == null
+        ? UNSURE
+        : Coverage.slotIfAccepted(search.key().table().group().placement(), key);
+  }
+
+  /** The key that a value is stored as, or null if that is not sure. */
+  @Nullable String stored(Key key, KeyColumn column, Expr value) {
+    String sure = column.storedFor(converted(value));
+    String written = sure != null ? null : asWritten(key, column, request.value(value));
+    return request.scope() instanceof Route.Keys && sure == null ? written : sure;
+  }
+
+  /** The key as the application spells it. Refuses one that its column would spell otherwise. */
+  @Nullable String asWritten(Key key, KeyColumn column, @Nullable Object value) {
+    String text = KeyColumn.text(value);
+    if (text != null && !column.keepsSpelling(text, key.table().group().placement().keyCase())) {
+      throw request.refusal(
+          Refusal.Reason.BAD_KEY,
+          "has a key that the "
+              + column.kind().name().toLowerCase(Locale.ROOT)
+              + " column "
+              + key
+              + " would not store as it is written (as \"007\" becomes 7), so the hash and the database"
+              + " would disagree on it. Convert the key to the column's type first.");
+    }
+    return text;
+  }
+
+  /** The value after its casts, or unknown if a cast may change it. */
+  private Object converted(Expr expression) {
+    if (!(expression instanceof Expr.Cast cast)) {
+      return requireNonNullElse(request.value(expression), Request.UNKNOWN);
+    }
+    Object value = converted(cast.value());
+    String text = KeyColumn.text(value);
+    int type = cast.type().from();
+    if (text == null || (value instanceof BigDecimal number && number.scale() != 0)) {
+      return Request.UNKNOWN;
+    } else if (tokens.isAny(type, WHOLE_TYPES)) {
+      return KeyColumn.isPlainInteger(text) && text.length() < 19
+          ? Long.valueOf(text)
+          : value instanceof Long ? value : Request.UNKNOWN;
+    } else if (tokens.isAny(type, TEXT_TYPES)
+        || (tokens.dialect() == Dialect.MYSQL && tokens.is(type, "CHAR"))) {
+      return cast.type().length() == 1 || fits(text, type + 2) ? text : Request.UNKNOWN;
+    }
+    // What remains is a UUID, an enum or a domain.
+    return cast.type().length() == 1
+            && !tokens.isAny(type, CHANGING_TYPES)
+            && !(value instanceof Number)
+        ? value
+        : Request.UNKNOWN;
+  }
+
+  private boolean fits(String text, int length) {
+    return tokens.kind(length) == Tokens.Kind.NUMBER
+        && tokens.name(length).matches("\\d{1,9}")
+        && text.length() <= Integer.parseInt(tokens.name(length));
+  }
+}

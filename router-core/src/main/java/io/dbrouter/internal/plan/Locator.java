@@ -1,0 +1,269 @@
+package io.dbrouter.internal.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.key.KeyRule;
+import io.dbrouter.internal.placement.Hashes;
+import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.sql.Change;
+import io.dbrouter.internal.sql.Expr;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Decides, from the scope and the SQL, where each sharded table's rows are looked for or put. */
+final class Locator {
+  private final Analysis analysis;
+  private final Request request;
+  private final KeyValues values;
+  private final KeyGuard guard;
+
+  Locator(Analysis analysis, Request request) {
+    this.analysis = analysis;
+    this.request = request;
+    this.values = new KeyValues(request, analysis.tokens());
+    this.guard = new KeyGuard(analysis, request, values);
+  }
+
+  KeyValues values() {
+    return values;
+  }
+
+  KeyGuard guard() {
+    return guard;
+  }
+
+  /** The slot that the route gives the table, or -1 if the SQL decides. */
+  int routed(TableUse table) {
+    Route scope = request.scope();
+    if (!scope.isRoute()) {
+      return -1;
+    } else if (scope.table() == Route.UNSET && table.table().split()) {
+      throw request.refusal(
+          Refusal.Reason.NO_ROUTE,
+          "names the split table "
+              + table.table().name()
+              + ", but the route names a whole database and no table suffix."
+              + " Use ShardRouter.forEachShard.");
+    }
+    return table.group().layout().slot(scope.database(), Math.max(scope.table(), 0));
+  }
+
+  /** By the tables' indexes. */
+  Slots[] locate(Keyless keyless) throws SQLException {
+    List<TableUse> tables = analysis.sharded();
+    Slots[] slots = new Slots[tables.size()];
+    Slots[] narrowed = null;
+    for (int i = 0; i < slots.length; i++) {
+      int routed = routed(tables.get(i));
+      if (routed < 0 && narrowed == null) {
+        narrowed = Narrowing.of(analysis, values);
+      }
+      slots[i] = routed >= 0 ? Slots.of(routed) : requireNonNull(narrowed)[i];
+    }
+    for (int i = 0; i < analysis.stores.size(); i++) {
+      placeNewRows(analysis.stores.get(i), slots);
+    }
+    for (int i = 0; i < slots.length; i++) {
+      if (slots[i].isAll()
+          && !(keyless == Keyless.ALL_SHARDS && request.scope() instanceof Route.None)
+          && !(request.scope() instanceof Route.All)) {
+        checkMayBeKeyless(tables.get(i));
+      }
+    }
+    return slots;
+  }
+
+  /** Under a key's route, refuses keys of other shards. */
+  void checkSearches(Route.Key route) throws SQLException {
+    for (int i = 0; i < analysis.sharded().size(); i++) {
+      guard.checkRouteKey(analysis.sharded().get(i), route);
+    }
+    for (int i = 0; i < analysis.searches.size(); i++) {
+      Restriction.OneOf search = analysis.searches.get(i);
+      guard.checkSearch(search, routed(search.key().table()));
+    }
+  }
+
+  /** What shows that the call's rows need not lie on the route's shard, if anything does. */
+  @Nullable Sign findSign(Route.Key route) throws SQLException {
+    Slots[] narrowed = null;
+    for (int i = 0; i < analysis.signs.size(); i++) {
+      Sign sign = analysis.signs.get(i);
+      if (sign.kind() != Sign.Kind.ARGUMENT || comparesRoutingArgument(sign, route)) {
+        narrowed = narrowed == null ? Narrowing.of(analysis, values) : narrowed;
+        for (TableUse table : sign.tables()) {
+          // A key of another shard has been refused, so any key at all means the route's shard.
+          if (narrowed[table.index()].isAll() && !isSearchedUnsurely(table)) {
+            return sign;
+          }
+        }
+      }
+    }
+    return null;
+  }
+
+  /** As with a number for a text column, which the route vouches for. */
+  private boolean isSearchedUnsurely(TableUse table) {
+    Restriction restriction = analysis.restrictions[table.index()];
+    return restriction != null
+        && restriction.leaves().allMatch(Restriction.OneOf.class::isInstance);
+  }
+
+  private boolean comparesRoutingArgument(Sign sign, Route.Key route) {
+    KeyRule rule = route.rule();
+    // A user's own hash may give the values of several columns one shard.
+    if (rule == null || !Hashes.isBuiltIn(sign.tables().get(0).group().placement().hash())) {
+      return false;
+    }
+    for (Expr value : sign.values()) {
+      if (isRoutingArgument(value, sign.column(), route, rule)) {
+        return !isUsedAsKey(route, rule);
+      }
+    }
+    return false;
+  }
+
+  private boolean isRoutingArgument(Expr value, String column, Route.Key route, KeyRule rule) {
+    if (value instanceof Expr.Cast cast) {
+      return isRoutingArgument(cast.value(), column, route, rule);
+    }
+    return value instanceof Expr.Parameter parameter
+        && KeyGuard.spells(route.text(), request.value(value))
+        && (rule.isNamed(column)
+            || request
+                .caller()
+                .passes(Math.max(request.firstParameter(), 0) + parameter.position(), rule));
+  }
+
+  private boolean isUsedAsKey(Route.Key route, KeyRule rule) {
+    for (Restriction.OneOf search : analysis.searches) {
+      for (Expr item : search.items()) {
+        if (isRoutingArgument(search.value(item), search.key().column(), route, rule)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private void placeNewRows(Store store, Slots[] slots) throws SQLException {
+    TableUse table = store.key().table();
+    if (store.insertion() == null) {
+      return;
+    } else if (routed(table) >= 0) {
+      guard.checkInsertion(store, routed(table));
+      return;
+    }
+    Slots.Union union = new Slots.Union();
+    boolean isMerge = store.change().verb() == Change.Verb.MERGE;
+    boolean narrowed = !isMerge || union.add(slots[table.index()]);
+    TableUse copied = copiedKey(store);
+    if (copied != null) {
+      narrowed &= union.add(slots[copied.index()]);
+    } else {
+      forEachNewRow(store, (row, slot) -> union.add(slot));
+    }
+    slots[table.index()] = narrowed ? union.build() : Slots.ALL;
+  }
+
+  /** The table whose key an {@code INSERT ... SELECT} copies, if it does. */
+  @Nullable TableUse copiedKey(Store store) throws SQLException {
+    if (requireNonNull(store.insertion()).query() == null) {
+      return null;
+    }
+    int position = store.position(analysis.tokens(), values.column(store.key(), null));
+    KeyResolver.Found source =
+        analysis.keys.find(Store.cell(store.rows().iterator().next(), position));
+    return source != null
+            && source.key().table().group() == store.key().table().group()
+            && !analysis.keys.isNullable(source.source())
+            && values.compareAlike(new Restriction.SameAs(store.key(), source.key()))
+        ? source.key().table()
+        : null;
+  }
+
+  /** Gives each new row with its slot. Refuses a row whose key is not sure. */
+  void forEachNewRow(Store store, ObjIntConsumer<Expr> action) throws SQLException {
+    boolean named = requireNonNull(store.insertion()).columns() != null;
+    Expr first = store.rows().iterator().next();
+    KeyColumn column =
+        values.column(
+            store.key(),
+            named
+                ? Store.cell(first, store.position(analysis.tokens(), KeyColumn.assumed("")))
+                : null);
+    int position = store.position(analysis.tokens(), column);
+    int index = 0;
+    for (Expr row : store.rows()) {
+      Expr value = Store.cell(row, position);
+      guard.checkStorable(store, column, value);
+      String key = values.stored(store.key(), column, value);
+      action.accept(
+          row,
+          store
+              .key()
+              .table()
+              .group()
+              .placement()
+              .slot(
+                  key != null
+                      ? key
+                      : elementKey(store.insertion(), store.key().toString(), index)));
+      index++;
+    }
+  }
+
+  /** Where the SQL shows no key, a row of a collection's insert has its element's. */
+  String elementKey(Change.Insertion insertion, String what, int row) {
+    if (request.scope() instanceof Route.Keys keys
+        && (row > 0 || count(insertion.rows()) == keys.texts().size())
+        && row < keys.texts().size()
+        && (!(insertion.rows() instanceof List<Expr> rows) || rows.size() == keys.texts().size())) {
+      return keys.texts().get(row);
+    }
+    throw request.refusal(
+        Refusal.Reason.NO_ROUTE,
+        "is an insert into "
+            + what
+            + " whose key is computed, missing or of no key's type, and it has no route. Pass each"
+            + " key as a plain parameter, or route the call with @DBRouter or ShardRouter.");
+  }
+
+  private static long count(Iterable<Expr> rows) {
+    return StreamSupport.stream(rows.spliterator(), false).count();
+  }
+
+  private void checkMayBeKeyless(TableUse table) {
+    Change change = analysis.syntax().body() instanceof Change own ? own : null;
+    if (request.scope() instanceof Route.Keys) {
+      if (change != null
+          && change.verb() == Change.Verb.INSERT
+          && table.source().equals(change.target())) {
+        return; // its rows take their elements' keys
+      }
+      throw request.refusal(
+          Refusal.Reason.UNMERGEABLE,
+          "has its keys in a collection, but is not the same statement in parts. Only the rows of an"
+              + " insert, or a 'key IN (...)' on a listed table's key column, can be split by shard."
+              + " Use @AllShards, or call it once for each key.");
+    }
+    String column = table.table().column();
+    throw request.refusal(
+        Refusal.Reason.NO_ROUTE,
+        "names the sharded table "
+            + table.table().name()
+            + ", but this thread has no route, and the SQL "
+            + (analysis.restrictions[table.index()] == null
+                ? "names no key of that table. "
+                : "has no key of that table whose type and value the router can be sure of. ")
+            + (column == null ? "" : "Add a condition such as " + column + " = ?. ")
+            + "To run it on one shard, put @DBRouter on the method or call it inside"
+            + " ShardRouter.run(key, ...); a route reaches another thread only through"
+            + " ShardRouter.carry. To run it on all shards, use @AllShards, or set"
+            + " db-router.keyless: all-shards.");
+  }
+}

@@ -1,0 +1,65 @@
+package io.dbrouter.internal.plan;
+
+import io.dbrouter.internal.sql.Dialect;
+import java.math.BigDecimal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the shards' rows become one table's. Each shard's query has hidden columns after the user's.
+ *
+ * @param groups null unless rows are aggregated; empty for one group of all rows
+ * @param outputs if rows are aggregated, the term of each of the user's columns
+ */
+public record Merge(
+    boolean hasStar,
+    int hiddenColumns,
+    List<Sort> order,
+    @Nullable List<Term> groups,
+    List<Term> outputs) {
+  /** What a term does with the rows of a group. */
+  public enum Function {
+    /** Has one value in the row or the group. */
+    VALUE,
+    /** A literal, which is neither compared nor computed. */
+    CONSTANT,
+    COUNT,
+    SUM,
+    MIN,
+    MAX,
+    /** Its sum and its count follow it. */
+    AVG
+  }
+
+  /**
+   * A value that the merge needs. One that is compared is followed by its {@link #describers}.
+   *
+   * @param hidden its hidden column, counted from 0
+   * @param fallback what a COALESCE around it gives for null
+   */
+  public record Term(Function function, int hidden, String text, @Nullable BigDecimal fallback) {}
+
+  /** {@code nullsFirst} is null where the database decides. */
+  public record Sort(Term term, boolean descending, @Nullable Boolean nullsFirst) {}
+
+  /**
+   * SQL around a value, each as what precedes and what follows it, that tells how the database
+   * compares it.
+   */
+  static List<List<String>> describers(Dialect dialect) {
+    return switch (dialect) {
+      case MYSQL ->
+          List.of(
+              List.of("COLLATION(", ")"),
+              List.of("WEIGHT_STRING(", ")"),
+              List.of("WEIGHT_STRING(CONCAT(LEFT(", ", 0), ' '))"),
+              List.of("UNIX_TIMESTAMP(", ")"));
+      case POSTGRESQL -> List.of(List.of("pg_collation_for((", ")::text)"));
+      case H2 -> List.of();
+    };
+  }
+
+  public static String hiddenName(int hidden) {
+    return "db_router_" + hidden;
+  }
+}

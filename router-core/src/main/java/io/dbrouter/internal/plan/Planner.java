@@ -1,0 +1,241 @@
+package io.dbrouter.internal.plan;
+
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.placement.Hashes;
+import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.sql.Change;
+import io.dbrouter.internal.sql.EmptyList;
+import io.dbrouter.internal.sql.Fragment;
+import io.dbrouter.internal.sql.Query;
+import io.dbrouter.internal.sql.Sentence;
+import io.dbrouter.internal.sql.Syntax;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Plans every statement: it analyzes the text, locates each table's rows, and then runs the text as
+ * it is if they lie together, or else cuts it up.
+ */
+public final class Planner {
+  private static final Logger log = LoggerFactory.getLogger(Planner.class);
+  private static final long CACHE_BYTES = 32L << 20;
+  private static final int MOST_WARNINGS = 10_000;
+
+  private final ShardMap map;
+  private final Keyless keyless;
+  private final TextCache<Analysis> analyses = new TextCache<>(CACHE_BYTES, Analysis::bytes);
+  private final Set<String> warned = ConcurrentHashMap.newKeySet();
+
+  public Planner(ShardMap map, Keyless keyless) {
+    this.map = map;
+    this.keyless = keyless;
+  }
+
+  /** The plan, or a refusal. */
+  public Plan plan(Request request) throws SQLException {
+    Route scope = request.scope();
+    if (scope instanceof Route.Keys keys && keys.texts().isEmpty()) {
+      String sql = EmptyList.check(request.sql(), request.catalog().dialect()).repaired();
+      return plan(request.with(sql, Request.UNCUT).under(new Route.Shard(0, 0)));
+    } else if (request.caller() == Caller.JDBC) {
+      Plan unplanned = unplannedJdbc(request);
+      if (unplanned != null) {
+        return unplanned;
+      }
+    }
+    Analysis analysis = analyze(request);
+    checkNamesAreLogical(analysis, request);
+    if (scope instanceof Route.Beside parent) {
+      return selectKey(analysis, request, parent);
+    } else if (analysis.sharded().isEmpty()
+        || (map.tables().listsNone() && scope instanceof Route.None)) {
+      return unsharded(analysis, request);
+    } else if (!scope.isRoute() && analysis.isListOfChanges()) {
+      return oneByOne(analysis, request);
+    }
+    Locator locator = new Locator(analysis, request);
+    if (scope instanceof Route.Key route) {
+      locator.checkSearches(route);
+      Sign sign = locator.findSign(route);
+      Plan full = sign == null ? null : inFull(analysis, request, sign);
+      if (full != null) {
+        return full;
+      }
+    }
+    Slots[] slots = locator.locate(keyless);
+    Plan together = SinglePlanner.plan(analysis, request, locator, slots);
+    return together != null ? together : cutUp(analysis, request, locator, slots);
+  }
+
+  /** A physical statement that can stand for the call's before its values are known. */
+  public Plan.Single sample(Request request) throws SQLException {
+    Plan.Single unplanned = request.caller() == Caller.JDBC ? unplannedJdbc(request) : null;
+    if (unplanned != null) {
+      return unplanned;
+    }
+    Analysis analysis = analyze(request);
+    if (analysis.sharded().isEmpty()) {
+      return unsharded(analysis, request);
+    }
+    Route route = request.scope();
+    String suffix = map.names().suffixes().get(Math.max(route.table(), 0));
+    return new Plan.Single(
+        part(
+            request,
+            Math.max(route.database(), 0),
+            Route.UNSET,
+            Fragment.whole(analysis.template().with(suffix))),
+        analysis,
+        route.isRoute() && (analysis.syntax().writes() || request.caller().writes()),
+        null,
+        true);
+  }
+
+  /** Each text is analyzed once, as far as the cache allows. */
+  Analysis analyze(Request request) throws SQLException {
+    Analysis analysis = analyses.get(request.sql());
+    if (analysis == null) {
+      analysis = Analysis.of(request.sql(), request.catalog().dialect(), map);
+      analyses.put(request.sql(), analysis);
+    }
+    return analysis;
+  }
+
+  /** Plain JDBC runs as it is written, unless it needs a suffix. So it is never refused. */
+  private Plan.@Nullable Single unplannedJdbc(Request request) throws SQLException {
+    Analysis analysis;
+    try {
+      analysis = analyze(request);
+    } catch (Refusal unclear) {
+      analysis = null;
+    }
+    if (analysis != null
+        && analysis.template().takesSuffix()
+        && analysis.namedPhysically() == null
+        && !map.tables().listsNone()) {
+      return null;
+    }
+    return new Plan.Single(
+        part(request, request.scope().database(), Route.UNSET, Fragment.whole(request.sql())),
+        analysis,
+        analysis == null || analysis.syntax().writes(),
+        null,
+        false);
+  }
+
+  private static void checkNamesAreLogical(Analysis analysis, Request request) {
+    Table table = analysis.namedPhysically();
+    if (table != null) {
+      throw request.refusal(
+          Refusal.Reason.UNLISTED_TABLE,
+          "names a physical table of "
+              + table.name()
+              + ", which every database has. Write "
+              + table.name()
+              + ", and choose the shard with ShardRouter.");
+    }
+  }
+
+  private Plan selectKey(Analysis analysis, Request request, Route.Beside parent)
+      throws SQLException {
+    if (!analysis.sharded().isEmpty()
+        && (parent.table() == Route.UNSET
+            && (analysis.template().takesSuffix() || !parent.isRoute()))) {
+      return plan(request.under(Route.NONE));
+    }
+    String suffix = parent.table() == Route.UNSET ? "" : map.names().suffixes().get(parent.table());
+    Fragment sql = Fragment.whole(analysis.template().with(suffix));
+    return new Plan.Single(
+        part(request, parent.database(), Route.UNSET, sql), analysis, parent.writes(), null, true);
+  }
+
+  private Plan.Single unsharded(Analysis analysis, Request request) {
+    boolean hasTables = !analysis.unlistedSources().isEmpty() || !analysis.sharded().isEmpty();
+    if (!analysis.unlistedSources().isEmpty() && request.caller().isRouted()) {
+      throw request.refusal(
+          Refusal.Reason.UNLISTED_TABLE,
+          "carries @DBRouter, but names only "
+              + analysis.unlisted()
+              + ", which db-router.tables does not list. List the table there, or move the statement"
+              + " to a mapper without @DBRouter if its table lives in the default database.");
+    }
+    return new Plan.Single(
+        part(
+            request,
+            hasTables ? Route.UNSET : request.scope().database(),
+            Route.UNSET,
+            SinglePlanner.text(analysis, request, table -> "")),
+        analysis,
+        analysis.syntax().writes() || request.caller().writes(),
+        null,
+        true);
+  }
+
+  private static Plan.Part part(Request request, int database, int table, Fragment sql) {
+    return new Plan.Part(database, table, request.caller()::name, sql, List.of());
+  }
+
+  private Plan oneByOne(Analysis analysis, Request request) throws SQLException {
+    List<Plan> steps = new ArrayList<>();
+    int parameters = 0;
+    for (Sentence statement : analysis.syntax().statements()) {
+      Request own = request.with(analysis.syntax().text(statement), parameters);
+      steps.add(plan(own));
+      parameters += analyze(own).tokens().parameterCount();
+    }
+    return new Plan.Sequence(steps);
+  }
+
+  /** As under {@code @AllShards}. Null where the route is still the best that can be done. */
+  private @Nullable Plan inFull(Analysis analysis, Request request, Sign sign) throws SQLException {
+    String name = request.caller().name();
+    if (warned.size() < MOST_WARNINGS && warned.add(name + sign.describe())) {
+      log.warn("{} is not confined to its route's shard, since it {}", name, sign.describe());
+    }
+    try {
+      return analysis.isListOfChanges()
+          ? oneByOne(analysis, request)
+          : plan(request.under(Route.ALL));
+    } catch (Refusal e) {
+      // Only a user's own hash can have put such rows together on purpose.
+      if (e.reason() != Refusal.Reason.UNMERGEABLE
+          || Hashes.isBuiltIn(sign.tables().get(0).group().placement().hash())) {
+        throw e;
+      }
+      return null;
+    }
+  }
+
+  private static Plan cutUp(Analysis analysis, Request request, Locator locator, Slots[] slots)
+      throws SQLException {
+    Syntax syntax = analysis.syntax();
+    Sentence.Kind kind = syntax.statements().get(0).kind();
+    if (syntax.tokens().hasCodeComment()) {
+      throw Unmergeable.unknown(request, syntax.tokens(), 0, "A comment that MySQL runs");
+    } else if (syntax.body() instanceof Query query) {
+      return new ReadPlanner(analysis, request, locator, slots).plan(query);
+    } else if (syntax.body() instanceof Change change) {
+      return new WritePlanner(analysis, request, locator, slots).plan(change);
+    } else if (syntax.statements().size() == 1
+        && (kind == Sentence.Kind.DEFINITION || kind == Sentence.Kind.UPKEEP)) {
+      return new WritePlanner(analysis, request, locator, slots).everywhere();
+    }
+    throw Unmergeable.unknown(request, syntax.tokens(), 0, "This kind of statement");
+  }
+
+  /** Where each table's rows are looked for, and why, in lines that hold no key. */
+  public List<String> reasons(Request request) throws SQLException {
+    Analysis analysis = analyses.get(request.sql());
+    return analysis == null || analysis.isListOfChanges()
+        ? List.of()
+        : Reasons.of(analysis, request, keyless);
+  }
+}

@@ -1,0 +1,73 @@
+package io.dbrouter.internal.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.sql.Expr;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Puts into words why each table of a call goes where it does. No line holds a key. */
+final class Reasons {
+  private Reasons() {}
+
+  static List<String> of(Analysis analysis, Request request, Keyless keyless) throws SQLException {
+    List<String> lines = new ArrayList<>();
+    Locator locator = new Locator(analysis, request);
+    Sign sign = request.scope() instanceof Route.Key route ? locator.findSign(route) : null;
+    if (sign != null) {
+      lines.add("The route does not confine the statement, since it " + sign.describe());
+      locator = new Locator(analysis, request.under(Route.ALL));
+    }
+    Slots[] slots = locator.locate(keyless);
+    for (TableUse table : analysis.sharded()) {
+      int[] places = slots[table.index()].places(table);
+      String where =
+          switch (places.length) {
+            case 0 -> "no row can match";
+            case 1 -> table.describe(places[0]);
+            default -> (slots[table.index()].isAll() ? "all " : "") + places.length + " tables";
+          };
+      lines.add(
+          table.table().name() + ": " + where + ", since " + why(analysis, locator, table, slots));
+    }
+    analysis.unlisted().forEach(name -> lines.add(name + ": not listed in db-router.tables"));
+    return lines;
+  }
+
+  private static String why(Analysis analysis, Locator locator, TableUse table, Slots[] slots) {
+    Restriction restriction = analysis.restrictions[table.index()];
+    if (locator.routed(table) >= 0) {
+      return "the route says so";
+    } else if (analysis.stores.stream()
+        .anyMatch(store -> store.insertion() != null && store.key().table().equals(table))) {
+      return "the new rows have those values of " + table.table().column();
+    } else if (restriction == null || slots[table.index()].isAll()) {
+      return "the SQL names no key of it that the router can be sure of";
+    }
+    return describe(restriction);
+  }
+
+  private static String describe(Restriction restriction) {
+    if (restriction instanceof Restriction.OneOf search) {
+      Expr value = search.items().iterator().next();
+      return search.key().column()
+          + (search.list() != null
+              ? " is in a list"
+              : value instanceof Expr.Parameter parameter
+                  ? " equals parameter " + (parameter.position() + 1)
+                  : " equals a value");
+    } else if (restriction instanceof Restriction.SameAs tie) {
+      return tie.key().column() + " equals " + tie.other();
+    }
+    boolean all = restriction instanceof Restriction.Both;
+    List<Restriction> parts =
+        all ? ((Restriction.Both) restriction).parts() : ((Restriction.Either) restriction).parts();
+    return parts.stream()
+        .limit(8)
+        .map(Reasons::describe)
+        .distinct()
+        .collect(joining(all ? " and " : " or "));
+  }
+}

@@ -1,0 +1,94 @@
+package io.dbrouter.internal.plan;
+
+import io.dbrouter.internal.sql.Query;
+import io.dbrouter.internal.sql.Select;
+import io.dbrouter.internal.sql.Selection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the table by whose shards a statement can be cut up. That needs every row of its result to
+ * come from one row of that table, and from rows of the same key in all others.
+ */
+final class Spread {
+  private static final int MOST_TRIES = 8;
+  private static final int DEEPEST = 32;
+
+  private final Analysis analysis;
+  private final KeyValues values;
+
+  Spread(Analysis analysis, KeyValues values) {
+    this.analysis = analysis;
+    this.values = values;
+  }
+
+  /** The tables that would do, for a selection that holds all of these tables. */
+  List<TableUse> leaders(Selection selection, List<TableUse> tables) throws SQLException {
+    // A table that is not split holds the rows of other shards too, so it cannot lead a split one.
+    boolean anySplit = tables.stream().anyMatch(use -> use.table().split());
+    List<TableUse> leaders = new ArrayList<>();
+    for (TableUse candidate :
+        candidates(selection, 0)
+            .filter(use -> use.table().split() == anySplit)
+            .limit(MOST_TRIES)
+            .toList()) {
+      if (leads(candidate, tables)) {
+        leaders.add(candidate);
+      }
+    }
+    return leaders;
+  }
+
+  private Stream<TableUse> candidates(Selection selection, int depth) {
+    return selection.block().sources().stream()
+        .filter(source -> !analysis.keys.isNullable(source))
+        .flatMap(
+            source -> {
+              Query query = KeyResolver.queryOf(source);
+              Select select = query == null || depth > DEEPEST ? null : query.select();
+              return query == null || select == null
+                  ? Stream.ofNullable(analysis.keys.use(source))
+                  : candidates(select.selection(), depth + 1)
+                      .filter(use -> analysis.keys.keepsApart(query, use));
+            });
+  }
+
+  private boolean leads(TableUse leader, List<TableUse> tables) throws SQLException {
+    Set<TableUse> following = new HashSet<>(Set.of(leader));
+    for (int round = 0; round < Narrowing.ROUNDS && following.size() < tables.size(); round++) {
+      for (int step = 0; step < tables.size(); step++) {
+        TableUse table = tables.get(round % 2 == 0 ? step : tables.size() - 1 - step);
+        if (follows(analysis.restrictions[table.index()], following)) {
+          following.add(table);
+        }
+      }
+    }
+    return following.size() == tables.size();
+  }
+
+  private boolean follows(@Nullable Restriction restriction, Set<TableUse> leaders)
+      throws SQLException {
+    if (restriction instanceof Restriction.SameAs tie) {
+      return leaders.contains(tie.other().table()) && values.compareAlike(tie);
+    } else if (restriction instanceof Restriction.Both both) {
+      for (Restriction part : both.parts()) {
+        if (follows(part, leaders)) {
+          return true;
+        }
+      }
+    } else if (restriction instanceof Restriction.Either either) {
+      for (Restriction part : either.parts()) {
+        if (!follows(part, leaders)) {
+          return false;
+        }
+      }
+      return true;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,236 @@
+package io.dbrouter.internal.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.sql.Change;
+import io.dbrouter.internal.sql.Expr;
+import io.dbrouter.internal.sql.Query;
+import io.dbrouter.internal.sql.Select;
+import io.dbrouter.internal.sql.Span;
+import io.dbrouter.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts a write into its shards' parts. */
+final class WritePlanner {
+  private final Analysis analysis;
+  private final Request request;
+  private final Locator locator;
+  private final Slots[] slots;
+  private final Tokens tokens;
+
+  WritePlanner(Analysis analysis, Request request, Locator locator, Slots[] slots) {
+    this.analysis = analysis;
+    this.request = request;
+    this.locator = locator;
+    this.slots = slots;
+    this.tokens = analysis.tokens();
+  }
+
+  /** For DDL and the like, which does the same to every physical table. */
+  Plan everywhere() throws SQLException {
+    List<TableUse> tables = analysis.sharded();
+    TableUse leader = tables.get(0);
+    boolean defines = analysis.changesSchema();
+    if (!analysis.unlistedSources().isEmpty()
+        || !analysis.syntax().selects().isEmpty()
+        || tables.stream()
+            .anyMatch(
+                use ->
+                    use.group() != leader.group()
+                        || (use.table().split() != leader.table().split()
+                            && !(defines
+                                && tokens.is(use.source().first() - 1, "REFERENCES")
+                                && leader.table().split())))) {
+      throw Unmergeable.refusal(
+          request,
+          tokens,
+          0,
+          "This kind of statement, with tables that are spread differently,",
+          "Write one statement for each table.");
+    }
+    return write(new ShardText(analysis, request, leader), leader, Slots.ALL.places(leader));
+  }
+
+  Plan plan(Change change) throws SQLException {
+    int state = Functions.findRunState(tokens, change.span());
+    if (change.returns() || !change.with().isEmpty() || analysis.syntax().changes().size() > 1) {
+      throw Unmergeable.refusal(
+          request,
+          tokens,
+          0,
+          "A write with RETURNING or WITH",
+          "Name one key in each call, and get new ids with useGeneratedKeys.");
+    } else if (state >= 0 && (change.verb() != Change.Verb.INSERT || tokens.is(state, "@"))) {
+      throw Unmergeable.unknown(request, tokens, state, "A variable, a row number or a sequence");
+    } else if (change.cut()) {
+      throw Unmergeable.refusal(
+          request,
+          tokens,
+          0,
+          "A write with LIMIT or ORDER BY",
+          "Select the rows' keys first, or limit each shard with ShardRouter.forEachShard.");
+    } else if (!analysis.unlistedSources().isEmpty()) {
+      throw Unmergeable.refusal(
+          request,
+          tokens,
+          analysis.unlistedSources().get(0).first(),
+          "A write with a table that db-router.tables does not list",
+          "That table lives in the default database: read it in a call of its own.");
+    }
+    return switch (change.verb()) {
+      case INSERT -> insert(change);
+      case UPDATE, DELETE -> change(change);
+      case MERGE ->
+          throw Unmergeable.refusal(
+              request, tokens, 0, "MERGE ... USING", "Route it with @DBRouter or ShardRouter.");
+    };
+  }
+
+  private Plan insert(Change change) throws SQLException {
+    TableUse target = requireNonNull(analysis.use(requireNonNull(change.target()).number()));
+    Change.Insertion insertion = change.insertions().get(0);
+    Store store =
+        analysis.stores.stream().filter(each -> each.insertion() != null).findFirst().orElse(null);
+    Span list = insertion.list();
+    if (list == null || analysis.sharded().size() > 1) {
+      return copy(store, target);
+    }
+    ShardText text = new ShardText(analysis, request, target);
+    Map<Integer, List<Integer>> rows = new TreeMap<>();
+    int[] count = {0};
+    ObjIntConsumer<Expr> share =
+        (row, slot) -> {
+          text.share(row, target.place(slot));
+          rows.computeIfAbsent(target.place(slot), unused -> new RowNumbers()).add(count[0]++);
+        };
+    if (store != null) {
+      locator.forEachNewRow(store, share);
+    } else {
+      for (Expr row : insertion.rows()) {
+        String key = locator.elementKey(insertion, target.table().name(), count[0]);
+        share.accept(row, target.group().placement().slot(key));
+      }
+    }
+    text.finishSharing(list);
+    List<Plan.Part> parts = new ArrayList<>();
+    for (Map.Entry<Integer, List<Integer>> shard : rows.entrySet()) {
+      check(target, shard.getKey());
+      parts.add(text.statement(shard.getKey(), shard.getValue()));
+    }
+    return new Plan.Write(parts, analysis);
+  }
+
+  /** An {@code INSERT ... SELECT} whose rows stay on the shard that they come from. */
+  private Plan copy(@Nullable Store store, TableUse target) throws SQLException {
+    Query query = store == null ? null : requireNonNull(store.insertion()).query();
+    Select select = query == null ? null : query.select();
+    TableUse source = store == null ? null : locator.copiedKey(store);
+    List<TableUse> read = analysis.sharded().stream().filter(use -> !use.equals(target)).toList();
+    if (query == null
+        || select == null
+        || source == null
+        || (target.table().split() && !source.table().split())
+        || !analysis.keys.keepsApart(query, source)
+        || !new Spread(analysis, locator.values())
+            .leaders(select.selection(), read)
+            .contains(source)
+        || read.stream()
+            .anyMatch(
+                use ->
+                    use.table().equals(target.table())
+                        && !use.table().split()
+                        && source.table().split())) {
+      throw Unmergeable.refusal(
+          request,
+          tokens,
+          0,
+          "This statement is an insert whose rows come from other shards, which",
+          "Read the rows first, and insert them with their keys as plain parameters.");
+    }
+    return write(
+        new ShardText(analysis, request, source), source, slots[source.index()].places(source));
+  }
+
+  private Plan change(Change change) throws SQLException {
+    List<TableUse> leaders =
+        new Spread(analysis, locator.values()).leaders(change.selection(), analysis.sharded());
+    // A row of a table that is not split must not be changed once for each suffix.
+    boolean mixed =
+        analysis.sharded().stream().map(use -> use.table().split()).distinct().count() > 1;
+    TableUse target = change.target() == null ? null : analysis.use(change.target().number());
+    if (leaders.isEmpty() || (mixed && (target == null || !target.table().split()))) {
+      throw Unmergeable.refusal(
+          request,
+          tokens,
+          0,
+          "A write with a join or a subquery that is not on the key",
+          "Add the equality of the tables' key columns, as in a.user_id = b.user_id, or read the"
+              + " other table first and pass its values in.");
+    }
+    TableUse leader = leaders.get(0);
+    int[] places = slots[leader.index()].places(leader);
+    ShardText text = new ShardText(analysis, request, leader);
+    text.shareKeys(locator.values());
+    boolean mustSearch = request.catalog().inTransaction() || !analysis.stores.isEmpty();
+    if (!mustSearch || !slots[leader.index()].isAll()) {
+      return write(text, leader, places);
+    }
+    for (Store store : analysis.stores) { // a bad key is refused even if no row matches
+      locator.guard().checkAssignment(store, -1, true);
+    }
+    return new Plan.Search(
+        text.probes(change.selection(), places),
+        found -> write(text, leader, found.stream().map(i -> places[i]).toArray()));
+  }
+
+  private Plan write(ShardText text, TableUse leader, int[] places) throws SQLException {
+    List<Plan.Part> parts = new ArrayList<>();
+    for (int slot : places) {
+      check(leader, slot);
+      parts.add(text.statement(slot, List.of()));
+    }
+    return new Plan.Write(parts, analysis);
+  }
+
+  private void check(TableUse leader, int slot) throws SQLException {
+    for (TableUse table : analysis.sharded()) {
+      locator.guard().checkPrefix(table, slot);
+    }
+    for (Store store : analysis.stores) {
+      if (store.assigned() != null) {
+        locator.guard().checkAssignment(store, leader.place(slot), true);
+      }
+    }
+  }
+
+  /** Millions of boxed numbers would not fit the heap. */
+  private static final class RowNumbers extends java.util.AbstractList<Integer> {
+    private int[] numbers = new int[4];
+    private int size;
+
+    @Override
+    public boolean add(Integer number) {
+      numbers = size < numbers.length ? numbers : Arrays.copyOf(numbers, size + size / 2);
+      numbers[size++] = number;
+      return true;
+    }
+
+    @Override
+    public Integer get(int index) {
+      return numbers[Objects.checkIndex(index, size)];
+    }
+
+    @Override
+    public int size() {
+      return size;
+    }
+  }
+}

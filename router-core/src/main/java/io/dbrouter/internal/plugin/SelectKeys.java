@@ -1,0 +1,83 @@
+package io.dbrouter.internal.plugin;
+
+import io.dbrouter.internal.connection.LogicalConnection;
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.exec.RoutedStatement;
+import io.dbrouter.internal.plan.Plan;
+import io.dbrouter.internal.scope.Route;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import org.apache.ibatis.executor.keygen.SelectKeyGenerator;
+import org.apache.ibatis.mapping.BoundSql;
+import org.apache.ibatis.mapping.MappedStatement;
+import org.apache.ibatis.scripting.defaults.DefaultParameterHandler;
+import org.jspecify.annotations.Nullable;
+
+/** A selectKey runs where its parent does, since LAST_INSERT_ID() belongs to the connection. */
+final class SelectKeys {
+  private SelectKeys() {}
+
+  static boolean isOne(MappedStatement statement) {
+    return statement.getId().endsWith(SelectKeyGenerator.SELECT_KEY_SUFFIX);
+  }
+
+  /** Plans the parent without running it. */
+  static Route.Beside placeOfParent(
+      Mappers mappers,
+      Connection connection,
+      MappedStatement parent,
+      @Nullable Object parameter,
+      Route route)
+      throws SQLException {
+    Plan plan;
+    try {
+      plan = plan(mappers, connection, parent, parameter, route);
+    } catch (RuntimeException needsTheKeyFirst) {
+      if (!Internals.runsBefore((SelectKeyGenerator) parent.getKeyGenerator())) {
+        throw needsTheKeyFirst;
+      }
+      // With no route, the new id may be what chooses the shard. It then comes from the default
+      // database.
+      return new Route.Beside(route.database(), route.table(), route.isRoute());
+    }
+    if (!(plan instanceof Plan.Single single)) {
+      throw new Refusal(
+          Refusal.Reason.UNMERGEABLE,
+          parent.getId()
+              + " spans shards, so it can have no selectKey. Use useGeneratedKeys, or call it for each key.");
+    }
+    int table = single.part().table();
+    return new Route.Beside(single.part().database(), table < 0 ? route.table() : table, true);
+  }
+
+  private static Plan plan(
+      Mappers mappers,
+      Connection connection,
+      MappedStatement parent,
+      @Nullable Object parameter,
+      Route route)
+      throws SQLException {
+    BoundSql boundSql = parent.getBoundSql(parameter);
+    try (PreparedStatement unused =
+        connection.unwrap(LogicalConnection.class).prepareStatement(boundSql.getSql())) {
+      RoutedStatement statement = unused.unwrap(RoutedStatement.class);
+      statement.begin(new MappedCall(parent, mappers.of(parent), boundSql), route);
+      // Not through the plugins, which may change the parameter object each time they see it.
+      new DefaultParameterHandler(parent, parameter, boundSql).setParameters(unused);
+      return statement.plan(boundSql.getSql());
+    }
+  }
+
+  /** Refuses a parent that does not go where its selectKey has. */
+  static void checkParent(MappedStatement parent, Plan plan, Route.Beside place) {
+    if (place.writes()
+        && !(plan instanceof Plan.Single single && single.part().database() == place.database())) {
+      throw new Refusal(
+          Refusal.Reason.WRONG_SHARD,
+          parent.getId()
+              + " goes to another database than its selectKey, which ran on the route's. Call it"
+              + " outside the route.");
+    }
+  }
+}

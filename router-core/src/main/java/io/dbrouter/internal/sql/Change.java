@@ -1,0 +1,56 @@
+package io.dbrouter.internal.sql;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An INSERT, REPLACE, UPDATE, DELETE or MERGE.
+ *
+ * @param target null in MySQL's UPDATE and DELETE of several tables
+ * @param selection the rows that it changes, of which an insert has none
+ * @param assignments of an update, an upsert or a merge
+ * @param others its other expressions, such as those of RETURNING
+ * @param ignores whether it has MySQL's IGNORE, which stores a value that does not fit as another
+ * @param upserts whether a row may be left out, or change another, instead of being added
+ * @param cut whether LIMIT, TOP or ORDER BY chooses among its rows
+ * @param returns whether it has RETURNING
+ */
+public record Change(
+    Span span,
+    Verb verb,
+    List<CommonTable> with,
+    Source.@Nullable Named target,
+    Selection selection,
+    List<Insertion> insertions,
+    List<Assignment> assignments,
+    List<Expr> others,
+    boolean ignores,
+    boolean upserts,
+    boolean cut,
+    boolean returns)
+    implements Body {
+
+  /** REPLACE, and H2's MERGE with VALUES, count as inserts. */
+  public enum Verb {
+    INSERT,
+    UPDATE,
+    DELETE,
+    MERGE
+  }
+
+  /**
+   * New rows.
+   *
+   * @param columns the tokens of their names; null if the statement names none
+   * @param list where the rows stand, if they are a list that can be cut between any two; else null
+   * @param rows each an {@link Expr.Row}; none if a query gives them
+   */
+  public record Insertion(
+      @Nullable List<Integer> columns,
+      @Nullable Span list,
+      Iterable<Expr> rows,
+      @Nullable Query query) {}
+
+  /** {@code column = value}. */
+  public record Assignment(Expr.Column column, Expr value) {}
+}

@@ -1,0 +1,34 @@
+package io.dbrouter.internal.sql;
+
+import org.jspecify.annotations.Nullable;
+
+/** A query that WITH names. The parser completes it, since a recursive one names itself. */
+public final class CommonTable {
+  private final boolean recursive;
+  private final boolean renames;
+  private @Nullable Query query;
+  private int uses;
+
+  CommonTable(boolean recursive, boolean renames) {
+    this.recursive = recursive;
+    this.renames = renames;
+  }
+
+  void define(Body body) {
+    query = body instanceof Query own ? own : null;
+  }
+
+  void use() {
+    uses++;
+  }
+
+  /** Null if it is a change with RETURNING. */
+  public @Nullable Query query() {
+    return query;
+  }
+
+  /** Whether it is the same as its query in brackets, in the one place that uses it. */
+  public boolean isInlinable() {
+    return uses == 1 && !recursive && !renames;
+  }
+}

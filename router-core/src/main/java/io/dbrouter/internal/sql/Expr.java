@@ -1,0 +1,142 @@
+package io.dbrouter.internal.sql;
+
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+
+/** An expression. Brackets around one are not kept, and its span lies inside them. */
+public sealed interface Expr {
+  Span span();
+
+  /** The expressions directly inside it, apart from those of a subquery. */
+  default Iterable<Expr> parts() {
+    return List.of();
+  }
+
+  /** Whether it, or any expression inside it but outside its subqueries, passes the test. */
+  default boolean has(Predicate<Expr> test) {
+    return find(test) != null;
+  }
+
+  /** The first such expression. */
+  default @Nullable Expr find(Predicate<Expr> test) {
+    if (test.test(this)) {
+      return this;
+    }
+    for (Expr part : parts()) {
+      Expr found = part.find(test);
+      if (found != null) {
+        return found;
+      }
+    }
+    return null;
+  }
+
+  /** The terms that it joins with AND, or else itself. */
+  default List<Expr> conjuncts() {
+    return this instanceof And and
+        ? and.parts().stream().flatMap(term -> term.conjuncts().stream()).toList()
+        : List.of(this);
+  }
+
+  /** Terms joined by OR. */
+  record Or(Span span, List<Expr> parts) implements Expr {}
+
+  /** Terms joined by AND. */
+  record And(Span span, List<Expr> parts) implements Expr {}
+
+  /** The operator is one of {@code = <=> < <= > >=}. */
+  record Comparison(Span span, Expr left, String operator, Expr right) implements Expr {
+    @Override
+    public List<Expr> parts() {
+      return List.of(left, right);
+    }
+
+    public boolean isEquality() {
+      return operator.equals("=") || operator.equals("<=>");
+    }
+  }
+
+  /** {@code value IN (items)}, where {@code list} is what stands between the brackets. */
+  record In(Span span, Expr value, Span list, Iterable<Expr> items) implements Expr {
+    @Override
+    public Iterable<Expr> parts() {
+      return () ->
+          Stream.concat(Stream.of(value), StreamSupport.stream(items.spliterator(), false))
+              .iterator();
+    }
+  }
+
+  /** {@code value IN (SELECT ...)}. */
+  record InQuery(Span span, Expr value, Subquery subquery) implements Expr {
+    @Override
+    public List<Expr> parts() {
+      return List.of(value, subquery);
+    }
+  }
+
+  /** {@code value BETWEEN low AND high}. */
+  record Between(Span span, Expr value, Expr low, Expr high) implements Expr {
+    @Override
+    public List<Expr> parts() {
+      return List.of(value, low, high);
+    }
+  }
+
+  /** Values in brackets: several, or one in a row of VALUES. */
+  record Row(Span span, List<Expr> parts) implements Expr {}
+
+  /**
+   * A name that may be a column's.
+   *
+   * @param qualifier the token of the table's name or alias, or -1
+   * @param name the token of its own name, or of a star
+   */
+  record Column(Span span, int qualifier, int name, Block block) implements Expr {}
+
+  /** A question mark, whose position counts from 0. */
+  record Parameter(int token, int position) implements Expr {
+    @Override
+    public Span span() {
+      return new Span(token, token + 1);
+    }
+  }
+
+  /** The value is a String, a BigDecimal, or null for NULL. */
+  record Literal(Span span, @Nullable Object value) implements Expr {}
+
+  /** The word DEFAULT in the place of a value. */
+  record Default(Span span) implements Expr {}
+
+  /** {@code CAST(value AS type)}, {@code value::type}, or a literal such as {@code DATE '...'}. */
+  record Cast(Span span, Expr value, Span type) implements Expr {
+    @Override
+    public List<Expr> parts() {
+      return List.of(value);
+    }
+  }
+
+  /**
+   * A call of a function.
+   *
+   * @param name in upper case; empty if it is quoted or has a schema
+   * @param arguments what stands between the brackets, after any DISTINCT
+   * @param parts the arguments, and then what FILTER, WITHIN GROUP and OVER hold
+   */
+  record Call(
+      Span span, String name, boolean distinct, Span arguments, boolean window, List<Expr> parts)
+      implements Expr {
+    /** Whether nothing, such as FILTER or OVER, follows its arguments. */
+    public boolean endsWithArguments() {
+      return span.to() == arguments.to() + 1;
+    }
+  }
+
+  /** A query inside an expression. */
+  record Subquery(Span span, Query query) implements Expr {}
+
+  /** Anything else. Its parts are the columns, calls and brackets that stand in it. */
+  record Opaque(Span span, Iterable<Expr> parts) implements Expr {}
+}

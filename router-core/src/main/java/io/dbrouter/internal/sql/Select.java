@@ -1,0 +1,40 @@
+package io.dbrouter.internal.sql;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One SELECT, up to its ORDER BY.
+ *
+ * @param list its columns
+ * @param groupsAt the token where GROUP BY, or whatever else follows WHERE, begins
+ * @param rollup whether it groups in several ways at once
+ * @param others what DISTINCT ON, WINDOW and QUALIFY hold
+ * @param unusual a clause that no other field tells of, such as TOP, DISTINCT ON or QUALIFY
+ */
+public record Select(
+    Span span,
+    boolean distinct,
+    Span list,
+    List<Item> items,
+    Selection selection,
+    int groupsAt,
+    List<Expr> groupBy,
+    boolean rollup,
+    @Nullable Expr having,
+    List<Expr> others,
+    boolean unusual)
+    implements Branch {
+
+  /**
+   * One of its columns.
+   *
+   * @param span without the alias
+   * @param alias a token, or -1
+   */
+  public record Item(Span span, Expr value, int alias, boolean star) {}
+
+  public boolean hasStar() {
+    return items.stream().anyMatch(Item::star);
+  }
+}

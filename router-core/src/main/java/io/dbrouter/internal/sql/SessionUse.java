@@ -1,0 +1,117 @@
+package io.dbrouter.internal.sql;
+
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What a text reads or leaves on its connection, apart from the rows of tables. */
+public enum SessionUse {
+  /** Reads the id of the last insert. */
+  LAST_ID,
+  /** Reads the last value of a sequence that it names. */
+  CURRENT_VALUE,
+  /** Reads a count or the warnings of the statement before. */
+  LAST_STATEMENT,
+  /** Reads the connection's or the transaction's own number. */
+  IDENTITY,
+  READS_VARIABLE,
+  SETS_VARIABLE,
+  NEXT_VALUE,
+  /** Takes a named lock, which ends with the connection or its transaction. */
+  TAKES_LOCK,
+  /** Only changes a setting, and so no row. */
+  SETTING,
+  /** Only changes a setting for the rest of the transaction. */
+  LOCAL_SETTING;
+
+  private static final Map<String, SessionUse> FUNCTIONS =
+      Map.of(
+              LAST_ID, "LAST_INSERT_ID LASTVAL IDENTITY SCOPE_IDENTITY",
+              CURRENT_VALUE, "CURRVAL",
+              LAST_STATEMENT, "ROW_COUNT FOUND_ROWS",
+              IDENTITY,
+                  """
+                  CONNECTION_ID SESSION_ID TRANSACTION_ID PG_BACKEND_PID TXID_CURRENT
+                  PG_CURRENT_XACT_ID
+                  """,
+              NEXT_VALUE, "NEXTVAL",
+              TAKES_LOCK,
+                  """
+                  GET_LOCK PG_ADVISORY_LOCK PG_ADVISORY_LOCK_SHARED PG_TRY_ADVISORY_LOCK
+                  PG_TRY_ADVISORY_LOCK_SHARED PG_ADVISORY_XACT_LOCK PG_ADVISORY_XACT_LOCK_SHARED
+                  PG_TRY_ADVISORY_XACT_LOCK PG_TRY_ADVISORY_XACT_LOCK_SHARED
+                  """)
+          .entrySet()
+          .stream()
+          .flatMap(
+              use ->
+                  Tokens.words(use.getValue()).stream().map(name -> Map.entry(name, use.getKey())))
+          .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
+
+  /** All that the text does of these. */
+  public static Set<SessionUse> of(Syntax syntax) {
+    Tokens tokens = syntax.tokens();
+    Set<SessionUse> uses = EnumSet.noneOf(SessionUse.class);
+    for (int i = 0; i < tokens.size(); i++) {
+      SessionUse use = at(tokens, i);
+      if (use != null) {
+        uses.add(use);
+      }
+    }
+    if (syntax.statements().size() > 1 && syntax.writes()) {
+      // What a later statement reads here, an earlier one of the same text has left.
+      uses.removeAll(List.of(LAST_ID, CURRENT_VALUE, LAST_STATEMENT));
+    } else if (syntax.tables().isEmpty() && syntax.statements().size() == 1) {
+      if (tokens.is(0, "SET")) {
+        uses.add(SETTING);
+      }
+      if (tokens.dialect() == Dialect.POSTGRESQL && isLocalSetting(tokens)) {
+        uses.add(LOCAL_SETTING);
+      }
+    }
+    if (uses.contains(SETS_VARIABLE)) {
+      uses.remove(READS_VARIABLE);
+    }
+    if (uses.contains(NEXT_VALUE)) {
+      uses.remove(CURRENT_VALUE);
+    }
+    return uses.isEmpty() ? Set.of() : uses;
+  }
+
+  private static @Nullable SessionUse at(Tokens tokens, int i) {
+    if (tokens.kind(i) == Tokens.Kind.WORD && tokens.is(i + 1, "(")) {
+      SessionUse use = FUNCTIONS.get(tokens.name(i).toUpperCase(Locale.ROOT));
+      return use == LAST_ID && !tokens.is(i + 2, ")") ? null : use; // with an argument it sets
+    } else if (tokens.is(i + 1, "VALUE") && tokens.is(i + 2, "FOR")) {
+      return tokens.is(i, "NEXT") ? NEXT_VALUE : CURRENT_VALUE;
+    } else if (tokens.are(i, "SHOW", "WARNINGS")) {
+      return LAST_STATEMENT;
+    } else if (!tokens.is(i, "@") || tokens.dialect() == Dialect.POSTGRESQL) {
+      return null;
+    }
+    String name = tokens.foldedName(i);
+    if (tokens.is(i - 1, "@")) { // the server's own variable
+      return name.equals("@identity") || name.equals("@last_insert_id")
+          ? LAST_ID
+          : name.equals("@warning_count") ? LAST_STATEMENT : null;
+    } else if (tokens.is(i + 1, "@")) {
+      return null;
+    }
+    boolean sets =
+        tokens.are(i + 1, ":", "=")
+            || tokens.is(i - 1, "INTO")
+            || tokens.is(i - 1, "SET")
+            || tokens.is(0, "CALL");
+    return sets ? SETS_VARIABLE : READS_VARIABLE;
+  }
+
+  private static boolean isLocalSetting(Tokens tokens) {
+    return tokens.are(0, "SET", "LOCAL")
+        || (tokens.are(0, "SELECT", "SET_CONFIG", "(")
+            && tokens.are(tokens.close(2) - 2, ",", "TRUE"));
+  }
+}

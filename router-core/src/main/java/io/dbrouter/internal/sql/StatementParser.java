@@ -1,0 +1,91 @@
+package io.dbrouter.internal.sql;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Tells the kinds of statement apart, and reads those that are only a list of tables. */
+final class StatementParser {
+  private static final Set<String> EXPLAIN_OPTIONS =
+      Tokens.words("ANALYZE VERBOSE EXTENDED FORMAT = JSON TREE TRADITIONAL PLAN FOR");
+  private static final Set<String> LIST_OPENERS =
+      Tokens.words("TABLE TABLES ONLY VERBOSE LOCAL NO_WRITE_TO_BINLOG");
+
+  private final Findings findings;
+  private final Tokens tokens;
+
+  StatementParser(Findings findings) {
+    this.findings = findings;
+    this.tokens = findings.tokens;
+  }
+
+  List<Sentence> parseAll() {
+    List<Sentence> statements = new ArrayList<>();
+    for (Span span : tokens.parts(new Span(0, tokens.size()), ";")) {
+      if (span.length() > 0) {
+        findings.count(span.from());
+        statements.add(parse(span));
+      }
+    }
+    return statements;
+  }
+
+  private Sentence parse(Span span) {
+    return switch (tokens.word(span.from())) {
+      case "SELECT",
+          "WITH",
+          "VALUES",
+          "TABLE",
+          "(",
+          "INSERT",
+          "REPLACE",
+          "UPDATE",
+          "DELETE",
+          "MERGE" ->
+          Sentence.of(span, Sentence.Kind.ROWS, body(span));
+      case "EXPLAIN", "DESCRIBE", "DESC" -> explain(span);
+      case "SHOW" -> Sentence.of(span, Sentence.Kind.UNKNOWN, null);
+      default -> write(span);
+    };
+  }
+
+  private Sentence write(Span span) {
+    findings.writes();
+    return switch (tokens.word(span.from())) {
+      case "CALL", "{", "SET" -> {
+        new ExpressionParser(findings, findings.block(null)).opaque(span);
+        yield Sentence.of(span, Sentence.Kind.COMMAND, null);
+      }
+      case "TRUNCATE", "ANALYZE", "OPTIMIZE" -> tableList(span, Sentence.Kind.UPKEEP);
+      case "LOCK" -> tableList(span, Sentence.Kind.COMMAND);
+      case "CREATE", "ALTER", "DROP", "RENAME", "COMMENT" -> new DdlParser(findings, span).parse();
+      default -> Sentence.of(span, Sentence.Kind.UNKNOWN, null);
+    };
+  }
+
+  private Body body(Span span) {
+    return new QueryParser(findings).body(span, findings.block(null));
+  }
+
+  private Sentence explain(Span span) {
+    int from = span.from() + 1;
+    boolean hasOptions = tokens.isOpen(from) && !QueryParser.startsQuery(tokens, from);
+    int at = tokens.skipAll(hasOptions ? tokens.next(from) : from, EXPLAIN_OPTIONS);
+    if (tokens.isName(at)
+        && !QueryParser.startsQuery(tokens, at)
+        && !ChangeParser.startsChange(tokens, at)) {
+      findings.table(at);
+      return Sentence.of(span, Sentence.Kind.COMMAND, null);
+    }
+    return Sentence.of(span, Sentence.Kind.COMMAND, body(new Span(at, span.to())));
+  }
+
+  private Sentence tableList(Span span, Sentence.Kind kind) {
+    for (Span item : tokens.parts(new Span(span.from() + 1, span.to()), ",")) {
+      if (item.length() > 0) {
+        findings.table(tokens.skipAll(item.from(), LIST_OPENERS));
+      }
+    }
+    return Sentence.of(span, kind, null);
+  }
+}

@@ -1,0 +1,63 @@
+package io.dbrouter.internal.sql;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A text of SQL as trees, with its names bound. What the parser does not know is opaque, but the
+ * tables in it are still found.
+ *
+ * @param tables every name of a table, in the order of their numbers
+ * @param mentions every token that must change when a table gets another name, in the text's order
+ * @param queries all of them, at any depth, as for the selects and the changes
+ * @param writes true also for a locking read, and for whatever is not known to only read
+ * @param nodes about how many objects the trees have
+ */
+public record Syntax(
+    Tokens tokens,
+    List<Sentence> statements,
+    List<Source.Named> tables,
+    List<Mention> mentions,
+    List<Query> queries,
+    List<Select> selects,
+    List<Change> changes,
+    List<Caveat> caveats,
+    boolean writes,
+    int nodes) {
+
+  /** Refuses a text whose tables cannot be told for sure. */
+  public static Syntax parse(String sql, Dialect dialect) {
+    Findings findings = new Findings(Tokenizer.tokenize(sql, dialect));
+    return findings.toSyntax(new StatementParser(findings).parseAll());
+  }
+
+  /** A token that stands for a table, or for an index or a constraint that is named after it. */
+  public record Mention(int token, int table) {}
+
+  /** Why the statement would go wrong if that table were several. */
+  public record Caveat(int table, int token, String problem) {}
+
+  /** The query or change that is the whole text, if there is one. */
+  public @Nullable Body body() {
+    return statements.size() == 1 && statements.get(0).kind() == Sentence.Kind.ROWS
+        ? statements.get(0).body()
+        : null;
+  }
+
+  /** One statement's text, up to its semicolon, since a last comment may be one that MySQL runs. */
+  public String text(Sentence statement) {
+    Span span = statement.span();
+    return tokens
+        .sql()
+        .substring(tokens.startWithCodeComment(span.from()), tokens.start(span.to()))
+        .strip();
+  }
+
+  /** The FROM and WHERE of every select and change. */
+  public List<Selection> selections() {
+    return Stream.concat(
+            selects.stream().map(Select::selection), changes.stream().map(Change::selection))
+        .toList();
+  }
+}

@@ -1,0 +1,33 @@
+package io.dbrouter.internal.plan;
+
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Plans the densest statements that the limit allows. {@link LimitsTest} gives it a small heap. */
+final class SmallHeap {
+  private SmallHeap() {}
+
+  public static void main(String[] args) throws SQLException {
+    for (List<String> shape :
+        List.of(
+            List.of("INSERT INTO invoice (id, user_id) VALUES (1,0)", ",(1,1),(1,2)", ""),
+            List.of("SELECT id FROM invoice WHERE user_id IN (0", ",1,2", ")"),
+            List.of("SELECT id FROM invoice WHERE user_id = 0 AND id NOT IN (0", ",1", ")"),
+            List.of("SELECT id FROM invoice WHERE user_id = 0 AND id = 1", "+1", ""),
+            List.of("SELECT id FROM invoice WHERE id = a", "+a", ""),
+            List.of("SELECT id FROM invoice", ",invoice", ""),
+            List.of("SELECT 1", ";SELECT 1", ""))) {
+      String sql =
+          shape.get(0) + shape.get(1).repeat(15_999_900 / shape.get(1).length()) + shape.get(2);
+      try {
+        new Planner(Fixture.MAP, Keyless.REFUSE).plan(Fixture.request(Dialect.H2, sql, Route.NONE));
+        System.out.println("planned");
+      } catch (Refusal e) {
+        System.out.println(e.getMessage().contains("500000 terms") ? "too many terms" : e);
+      }
+    }
+  }
+}
