@@ -15,6 +15,7 @@ import io.dbrouter.internal.placement.Placement;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plan.Keyless;
 import io.dbrouter.internal.record.LayoutRecord;
 import java.util.ArrayList;
@@ -167,7 +168,7 @@ public final class Sharding {
       Engine engine =
           new Engine(
               new Settings(
-                  map,
+                  Topology.of(map),
                   "",
                   defaultDataSource,
                   keyCase != null,

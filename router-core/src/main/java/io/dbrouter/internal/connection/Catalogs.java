@@ -4,6 +4,7 @@ import io.dbrouter.internal.plan.Catalog;
 import io.dbrouter.internal.plan.KeyColumn;
 import io.dbrouter.internal.plan.TableUse;
 import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -55,6 +56,17 @@ public final class Catalogs {
     }
 
     @Override
+    public boolean isDefault(int database) {
+      return databases.get(database).name().equals(databases.defaultDatabase().name());
+    }
+
+    @Override
+    public int homeShard() {
+      Binding home = session.holdings().home();
+      return home == null ? Route.UNSET : home.database.index();
+    }
+
+    @Override
     public boolean inTransaction() {
       return session.inTransaction();
     }
@@ -90,9 +102,7 @@ public final class Catalogs {
     @Override
     public boolean isOnlyInDefault(String table, int database) throws SQLException {
       Database shard = databases.get(database);
-      return !shard.name().equals(databases.defaultDatabase().name())
-          && !has(shard, table)
-          && has(databases.defaultDatabase(), table);
+      return !isDefault(database) && !has(shard, table) && has(databases.defaultDatabase(), table);
     }
 
     private boolean has(Database database, String table) throws SQLException {

@@ -1,5 +1,7 @@
 package io.dbrouter.internal.connection;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.plan.KeyColumn;
 import io.dbrouter.internal.sql.Dialect;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Asks a database about a key column, reading no rows. */
 public final class KeyColumnReader {
@@ -46,7 +49,17 @@ public final class KeyColumnReader {
               kind == KeyColumn.Kind.TEXT
                   && isFreeText(connection, type)
                   && ignoresCase(connection, physical, name),
-              isGenerated(connection, columns.getTableName(i), name),
+              "YES"
+                  .equals(
+                      describe(connection, columns.getTableName(i), name, "IS_GENERATEDCOLUMN")),
+              columns.isAutoIncrement(i)
+                  || !requireNonNullElse(
+                          describe(connection, columns.getTableName(i), name, "COLUMN_DEF"), "NULL")
+                      .startsWith("NULL")
+                  || "YES"
+                      .equals(
+                          describe(
+                              connection, columns.getTableName(i), name, "IS_GENERATEDCOLUMN")),
               isMySql(connection) && columns.isAutoIncrement(i) && replacesZero(connection),
               capacity(kind, type, columns.getPrecision(i) - columns.getScale(i)));
         }
@@ -145,11 +158,11 @@ public final class KeyColumnReader {
     }
   }
 
-  private static boolean isGenerated(Connection connection, String table, String column)
-      throws SQLException {
+  private static @Nullable String describe(
+      Connection connection, String table, String column, String fact) throws SQLException {
     try (ResultSet columns =
         connection.getMetaData().getColumns(connection.getCatalog(), null, table, column)) {
-      return columns.next() && "YES".equals(columns.getString("IS_GENERATEDCOLUMN"));
+      return columns.next() ? columns.getString(fact) : null;
     }
   }
 }

@@ -51,7 +51,7 @@ public final class Engine {
     this.map = settings.map();
     this.recordTrust = settings.recordTrust();
     this.traffic = new Traffic(map.layout());
-    this.routes = new Routes(map.placement());
+    this.routes = new Routes(settings.topology());
     this.keyRules = new KeyRules(settings.defaultKey());
     this.databases =
         Databases.of(
@@ -61,7 +61,7 @@ public final class Engine {
             recordTrust == null ? null : RecordedLayout.of(map));
     Runner runner =
         new Runner(
-            new Planner(map, settings.keyless()),
+            new Planner(settings.topology(), settings.keyless()),
             routes,
             databases,
             new Catalogs(databases, settings.keyCaseChosen()),

@@ -1,6 +1,7 @@
 package io.dbrouter.internal.engine;
 
 import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plan.Keyless;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param acrossLockTimeout the longest wait for a lock in a transaction across databases
  */
 public record Settings(
-    ShardMap map,
+    Topology topology,
     String defaultKey,
     @Nullable String defaultDatabase,
     boolean keyCaseChosen,
@@ -23,4 +24,9 @@ public record Settings(
     Keyless keyless,
     Duration acrossLockTimeout) {
   public static final Duration USUAL_LOCK_TIMEOUT = Duration.ofSeconds(10);
+
+  /** The main group. */
+  public ShardMap map() {
+    return topology.main();
+  }
 }

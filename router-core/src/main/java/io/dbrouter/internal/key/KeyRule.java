@@ -21,6 +21,7 @@ public final class KeyRule {
   private final Declarations declarations;
   private final List<Argument> arguments;
   private final List<String> path;
+  private final String group;
   private final boolean onMethod;
   private final Candidate[] candidates;
   private final @Nullable KeyList list;
@@ -29,7 +30,8 @@ public final class KeyRule {
   /** A place where the key may be. */
   private record Candidate(Argument argument, PropertyPath path, boolean named) {}
 
-  KeyRule(Declarations declarations, String key, boolean onMethod) {
+  KeyRule(Declarations declarations, String key, String group, boolean onMethod) {
+    this.group = group;
     this.declarations = declarations;
     this.arguments = declarations.arguments();
     this.path = List.of(key.split("\\.", -1));
@@ -104,6 +106,11 @@ public final class KeyRule {
       throw new Misconfiguration(
           what + " is a " + type.getTypeName() + ".", "Point the path at " + Keys.TYPES + ".");
     }
+  }
+
+  /** Empty for the main group. */
+  public String group() {
+    return group;
   }
 
   public List<String> path() {

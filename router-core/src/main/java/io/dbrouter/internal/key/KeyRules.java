@@ -154,7 +154,7 @@ public final class KeyRules {
             .filter(each -> !each.isEmpty())
             .findFirst()
             .orElse(defaultKey);
-    return new KeyRule(declarations, key, onMethod != null);
+    return new KeyRule(declarations, key, "", onMethod != null);
   }
 
   private static boolean isObjectMethod(Method method) {

@@ -2,8 +2,17 @@ package io.dbrouter.internal.placement;
 
 import io.dbrouter.Shard;
 
-/** All that decides which physical table holds a row. */
-public record ShardMap(Placement placement, Names names, Tables tables) {
+/**
+ * A group of tables that lie together, with all that decides which physical table holds a row.
+ *
+ * @param name empty for the main group
+ */
+public record ShardMap(String name, Placement placement, Names names, Tables tables) {
+  /** The main group. */
+  public ShardMap(Placement placement, Names names, Tables tables) {
+    this("", placement, names, tables);
+  }
+
   public Layout layout() {
     return placement.layout();
   }

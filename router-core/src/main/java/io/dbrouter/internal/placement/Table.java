@@ -1,7 +1,9 @@
 package io.dbrouter.internal.placement;
 
 import io.dbrouter.internal.error.Misconfiguration;
+import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,9 +11,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param column the key column, or null if the rows are never checked or moved
  * @param split whether each database holds one table for each suffix, or just one
+ * @param also other columns that hash to the same shard as the key
  */
-public record Table(String name, @Nullable String column, boolean split) {
+public record Table(String name, @Nullable String column, boolean split, List<String> also)
+    implements LogicalTable {
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_$-]+");
+
+  public Table(String name, @Nullable String column, boolean split) {
+    this(name, column, split, List.of());
+  }
+
+  /** The key column, and then the others that tell a row's shard. */
+  public List<String> keyColumns() {
+    return column == null ? List.of() : Stream.concat(Stream.of(column), also.stream()).toList();
+  }
 
   /** A table as the user lists it. */
   public static Table listed(String name, @Nullable String column, boolean split) {

@@ -1,8 +1,8 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.placement.BroadcastTable;
+import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Expr;
@@ -27,10 +27,11 @@ public final class Analysis {
   private final Syntax syntax;
   private final List<TableUse> sharded = new ArrayList<>();
   private final List<Source.Named> unlisted = new ArrayList<>();
+  private final List<Source.Named> broadcast = new ArrayList<>();
   private final @Nullable TableUse[] byNumber;
   private final Template template;
   private final Set<SessionUse> sessionUses;
-  private final @Nullable Table namedPhysically;
+  private final @Nullable LogicalTable namedPhysically;
   private final boolean labelsHoldNames;
   private final boolean changesSchema;
 
@@ -41,15 +42,15 @@ public final class Analysis {
   final List<Store> stores;
   final List<Sign> signs;
 
-  private Analysis(Syntax syntax, ShardMap map) {
+  private Analysis(Syntax syntax, Topology topology) {
     this.syntax = syntax;
     this.byNumber = new TableUse[syntax.tables().size()];
-    syntax.tables().forEach(source -> classify(source, map));
+    syntax.tables().forEach(source -> classify(source, topology));
     this.template = new Template(syntax, number -> takesSuffix(byNumber[number]));
     this.sessionUses = SessionUse.of(syntax);
     this.namedPhysically =
         unlisted().stream()
-            .map(map.tables()::findByPhysicalName)
+            .map(topology::findByPhysicalName)
             .filter(Objects::nonNull)
             .findFirst()
             .orElse(null);
@@ -75,38 +76,41 @@ public final class Analysis {
   }
 
   /** Refuses a text that the router cannot be sure to rewrite rightly. */
-  public static Analysis of(String sql, Dialect dialect, ShardMap map) {
-    Analysis analysis = new Analysis(Syntax.parse(sql, dialect), map);
-    analysis.checkClear(map.tables());
+  public static Analysis of(String sql, Dialect dialect, Topology topology) {
+    Analysis analysis = new Analysis(Syntax.parse(sql, dialect), topology);
+    analysis.checkClear(topology);
     return analysis;
   }
 
   private static boolean takesSuffix(@Nullable TableUse use) {
-    return use != null && use.table().split();
+    return use != null && use.takesSuffix();
   }
 
-  private void classify(Source.Named source, ShardMap map) {
+  private void classify(Source.Named source, Topology topology) {
     Tokens tokens = tokens();
     String name = tokens.name(source.name());
-    Table table = map.tables().find(name);
+    LogicalTable table = topology.find(name);
     boolean isSystemTable =
         source.schema() >= 0
             ? SYSTEM_SCHEMAS.contains(tokens.foldedName(source.schema()))
             : tokens.dialect() == Dialect.POSTGRESQL
                 && name.regionMatches(true, 0, "pg_", 0, 3)
-                && (map.tables().listsNone() || table == null);
+                && (topology.listsNone() || table == null);
     if (isSystemTable || tokens.is(source.first(), "DUAL")) {
       return;
     } else if (table == null) {
       unlisted.add(source);
       return;
+    } else if (table instanceof BroadcastTable) {
+      broadcast.add(source);
+      return;
     }
-    TableUse use = new TableUse(sharded.size(), source, table, map, tokens);
+    TableUse use = new TableUse(sharded.size(), source, table, topology.groupOf(table), tokens);
     sharded.add(use);
     byNumber[source.number()] = use;
   }
 
-  private void checkClear(Tables tables) {
+  private void checkClear(Topology tables) {
     for (Syntax.Caveat caveat : syntax.caveats()) {
       if (takesSuffix(byNumber[caveat.table()])) {
         throw tokens().unclear(caveat.token(), caveat.problem());
@@ -157,12 +161,17 @@ public final class Analysis {
     return unlisted;
   }
 
+  /** The places where it names a broadcast table. */
+  public List<Source.Named> broadcast() {
+    return broadcast;
+  }
+
   public Set<SessionUse> sessionUses() {
     return sessionUses;
   }
 
   /** The split table of which the text has a physical name, if any. */
-  @Nullable Table namedPhysically() {
+  @Nullable LogicalTable namedPhysically() {
     return namedPhysically;
   }
 
@@ -190,7 +199,7 @@ public final class Analysis {
    * Whether it has only split tables, so that its parts for two suffixes cannot affect each other.
    */
   public boolean isConfinedToSuffix() {
-    return unlisted.isEmpty() && sharded.stream().allMatch(Analysis::takesSuffix);
+    return unlisted.isEmpty() && sharded.stream().allMatch(use -> use.table().split());
   }
 
   /** An upper estimate of the heap that this holds. Literals are copies of the text. */

@@ -1,5 +1,6 @@
 package io.dbrouter.internal.plan;
 
+import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Dialect;
 import java.util.function.Function;
 
@@ -24,6 +25,16 @@ public record AssumedCatalog(Dialect dialect, Function<String, KeyColumn> keyCol
   @Override
   public boolean leadsElsewhere(String prefix, int database) {
     return false;
+  }
+
+  @Override
+  public boolean isDefault(int database) {
+    return database == 0;
+  }
+
+  @Override
+  public int homeShard() {
+    return Route.UNSET;
   }
 
   @Override

@@ -20,6 +20,12 @@ public interface Catalog {
   /** Whether a table's prefix leads from this database into another. */
   boolean leadsElsewhere(String prefix, int database) throws SQLException;
 
+  /** Whether the default database is this shard too, and so has its tables. */
+  boolean isDefault(int database);
+
+  /** The shard that the caller's transaction is on, or -1. */
+  int homeShard();
+
   /** Whether the call is part of a transaction. */
   boolean inTransaction();
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position counted from 0
  * @param generated whether the database computes it from other columns
+ * @param hasDefault whether it gets a value where an insert leaves it out
  * @param replacesZero whether it stores its next id in the place of a 0
  * @param fits whether it can store a key without cutting it
  */
@@ -22,6 +23,7 @@ public record KeyColumn(
     int position,
     boolean ignoresCase,
     boolean generated,
+    boolean hasDefault,
     boolean replacesZero,
     Predicate<String> fits) {
 
@@ -39,7 +41,7 @@ public record KeyColumn(
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
   public static KeyColumn assumed(String name) {
-    return new KeyColumn(name, Kind.ASSUMED, -1, false, false, false, key -> true);
+    return new KeyColumn(name, Kind.ASSUMED, -1, false, false, false, false, key -> true);
   }
 
   /** A value as a key's text, or null if it is empty or of no key's type. */

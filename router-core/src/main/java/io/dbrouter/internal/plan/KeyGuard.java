@@ -3,6 +3,8 @@ package io.dbrouter.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.placement.Coverage;
+import io.dbrouter.internal.placement.Placement;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Expr;
 import java.sql.SQLException;
@@ -25,7 +27,9 @@ final class KeyGuard {
   /** A prefix may name another shard on the same server. */
   void checkPrefix(TableUse table, int slot) throws SQLException {
     String prefix = table.schema();
-    if (prefix != null && request.catalog().leadsElsewhere(prefix, table.database(slot))) {
+    if (prefix != null
+        && !table.isInDefaultDatabase()
+        && request.catalog().leadsElsewhere(prefix, table.database(slot))) {
       throw request.refusal(
           Refusal.Reason.WRONG_SHARD,
           "names "
@@ -73,8 +77,11 @@ final class KeyGuard {
   void checkAssignment(Store store, int slot, boolean mustBeSure) throws SQLException {
     Expr value = requireNonNull(store.assigned());
     KeyColumn column = values.column(store.key(), value);
+    if (store.key().isSecond() && isNothing(value)) {
+      return;
+    }
     checkStorable(store, column, value);
-    if (!mustBeSure) {
+    if (!mustBeSure && !store.key().isSecond()) {
       checkHeld(store.key(), value, slot, "sets %s to");
       return;
     }
@@ -90,6 +97,62 @@ final class KeyGuard {
     if (slot >= 0) {
       checkHeld(store.key(), key, value, slot, "sets %s to");
     }
+  }
+
+  /** A second key must be null, or hash as its row's key does. */
+  void checkSecondKeys(Store store, int routedSlot) throws SQLException {
+    TableUse table = store.key().table();
+    Store first =
+        new Store(
+            new Key(table, requireNonNull(table.table().column())),
+            store.change(),
+            store.insertion(),
+            null);
+    KeyColumn column = values.column(store.key(), null);
+    KeyColumn keyColumn = values.column(first.key(), null);
+    int position = store.position(analysis.tokens(), column);
+    int keyPosition = first.position(analysis.tokens(), keyColumn);
+    for (Expr row : store.rows()) {
+      Expr value = Store.cell(row, position);
+      Expr keyValue = Store.cell(row, keyPosition);
+      if (isNothing(value)
+          || (value instanceof Expr.Default && !column.hasDefault())
+          || areOfOneRow(value, keyValue)) {
+        continue;
+      }
+      String text = values.stored(store.key(), column, value);
+      String key = values.stored(first.key(), keyColumn, keyValue);
+      Placement placement = table.group().placement();
+      if (text == null || (key == null && routedSlot < 0)) {
+        throw request.refusal(
+            Refusal.Reason.BAD_KEY,
+            "inserts a computed value into "
+                + store.key()
+                + " or "
+                + first.key()
+                + ", so the router cannot check that both hash to one shard. Pass them as plain parameters.");
+      } else if (Coverage.slotIfAccepted(placement, text)
+          != (key == null ? routedSlot : placement.slot(key))) {
+        throw request.refusal(
+            Refusal.Reason.WRONG_SHARD,
+            "inserts a row whose "
+                + store.key()
+                + " hashes to another shard than its "
+                + first.key()
+                + ", so a search by that column would miss it. Make the value end in what the hash reads of the key.");
+      }
+    }
+  }
+
+  private boolean isNothing(Expr value) {
+    return request.value(value) == null;
+  }
+
+  /** Whether both are copied from key columns of one row, which has passed this check. */
+  private boolean areOfOneRow(Expr one, Expr other) {
+    KeyResolver.Found first = analysis.keys.find(one);
+    KeyResolver.Found second = analysis.keys.find(other);
+    return first != null && second != null && first.key().table().equals(second.key().table());
   }
 
   /** Refuses a value that the column would replace with something else. */
@@ -136,7 +199,7 @@ final class KeyGuard {
       throw request.refusal(
           Refusal.Reason.WRONG_SHARD,
           "is routed to "
-              + table.describe(slot)
+              + table.describe(Place.of(slot))
               + ", but "
               + action.replace("%s", key.toString())
               + " a key"
@@ -144,7 +207,7 @@ final class KeyGuard {
                   ? " (parameter " + (parameter.position() + 1) + ")"
                   : "")
               + " that belongs in "
-              + table.describe(own)
+              + table.describe(Place.of(own))
               + ". "
               + (action.startsWith("sets")
                   ? "To move a row, insert it with its new key and delete it with the old one."

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.placement.Coverage;
+import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Expr;
@@ -46,13 +47,23 @@ final class KeyValues {
     if (known != null) {
       return known;
     }
-    int likely = Math.max(request.scope().database(), 0);
+    ShardMap group = key.table().group();
+    int routed = request.scope().database();
     String text = sample == null ? null : KeyColumn.text(request.value(sample));
-    if (text != null && !request.scope().isRoute()) {
-      int slot = Coverage.slotIfAccepted(key.table().group().placement(), text);
-      likely = key.table().database(Math.max(slot, 0));
-    }
+    int likely =
+        routed >= 0 && routed < group.layout().dbCount()
+            ? routed
+            : text == null
+                ? 0
+                : group
+                    .layout()
+                    .database(Math.max(Coverage.slotIfAccepted(group.placement(), text), 0));
     return request.catalog().keyColumn(key.table(), key.column(), likely);
+  }
+
+  /** Whether the call's keys for this table are the elements of a collection. */
+  boolean isOfCollection(TableUse table) {
+    return request.scope() instanceof Route.Keys keys && keys.group() == table.group();
   }
 
   /** Whether equal values in the two columns are equal keys. */
@@ -72,7 +83,7 @@ final class KeyValues {
       return NO_ROW;
     }
     String key =
-        request.scope() instanceof Route.Keys
+        isOfCollection(search.key().table())
             ? asWritten(search.key(), column, raw)
             : column.matchedBy(converted(written));
     // A user's own hash may refuse a key, of which no row can then have been stored.
@@ -85,7 +96,7 @@ final class KeyValues {
   @Nullable String stored(Key key, KeyColumn column, Expr value) {
     String sure = column.storedFor(converted(value));
     String written = sure != null ? null : asWritten(key, column, request.value(value));
-    return request.scope() instanceof Route.Keys && sure == null ? written : sure;
+    return isOfCollection(key.table()) && sure == null ? written : sure;
   }
 
   /** The key as the application spells it. Refuses one that its column would spell otherwise. */

@@ -19,7 +19,7 @@ final class Labels {
     Pattern suffixes =
         Pattern.compile(
             analysis.sharded().stream()
-                .filter(use -> use.table().split())
+                .filter(TableUse::takesSuffix)
                 .map(
                     use ->
                         "(?<="

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.key.KeyRule;
 import io.dbrouter.internal.placement.Hashes;
+import io.dbrouter.internal.placement.Layout;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.Expr;
@@ -39,8 +40,20 @@ final class Locator {
   /** The slot that the route gives the table, or -1 if the SQL decides. */
   int routed(TableUse table) {
     Route scope = request.scope();
-    if (!scope.isRoute()) {
+    Layout layout = table.group().layout();
+    if (table.isInDefaultDatabase()) {
+      return 0;
+    } else if (!scope.isRoute()
+        || (scope instanceof Route.Key key && key.group() != table.group())) {
       return -1;
+    } else if (scope.database() >= layout.dbCount()
+        || (table.table().split() && scope.table() >= layout.tbCount())) {
+      throw request.refusal(
+          Refusal.Reason.NO_ROUTE,
+          "names the table "
+              + table.table().name()
+              + ", whose group has no such shard as the route's."
+              + " Take the route from the ShardRouter of that table's group.");
     } else if (scope.table() == Route.UNSET && table.table().split()) {
       throw request.refusal(
           Refusal.Reason.NO_ROUTE,
@@ -49,11 +62,12 @@ final class Locator {
               + ", but the route names a whole database and no table suffix."
               + " Use ShardRouter.forEachShard.");
     }
-    return table.group().layout().slot(scope.database(), Math.max(scope.table(), 0));
+    return layout.slot(
+        scope.database(),
+        table.table().split() || scope.group() == table.group() ? Math.max(scope.table(), 0) : 0);
   }
 
-  /** By the tables' indexes. */
-  Slots[] locate(Keyless keyless) throws SQLException {
+  Locations locate(Keyless keyless) throws SQLException {
     List<TableUse> tables = analysis.sharded();
     Slots[] slots = new Slots[tables.size()];
     Slots[] narrowed = null;
@@ -68,23 +82,36 @@ final class Locator {
       placeNewRows(analysis.stores.get(i), slots);
     }
     for (int i = 0; i < slots.length; i++) {
-      if (slots[i].isAll()
-          && !(keyless == Keyless.ALL_SHARDS && request.scope() instanceof Route.None)
-          && !(request.scope() instanceof Route.All)) {
+      boolean allowed =
+          request.scope() instanceof Route.All
+              || (keyless == Keyless.ALL_SHARDS && !values.isOfCollection(tables.get(i)));
+      if (slots[i].isAll() && !allowed) {
         checkMayBeKeyless(tables.get(i));
       }
     }
-    return slots;
+    return new Locations(slots);
+  }
+
+  /** One physical table for each, without a look at any value. */
+  Locations anywhere() {
+    return new Locations(
+        analysis.sharded().stream()
+            .map(table -> Slots.of(Math.max(routed(table), 0)))
+            .toArray(Slots[]::new));
   }
 
   /** Under a key's route, refuses keys of other shards. */
   void checkSearches(Route.Key route) throws SQLException {
     for (int i = 0; i < analysis.sharded().size(); i++) {
-      guard.checkRouteKey(analysis.sharded().get(i), route);
+      if (analysis.sharded().get(i).group() == route.group()) {
+        guard.checkRouteKey(analysis.sharded().get(i), route);
+      }
     }
     for (int i = 0; i < analysis.searches.size(); i++) {
       Restriction.OneOf search = analysis.searches.get(i);
-      guard.checkSearch(search, routed(search.key().table()));
+      if (search.key().table().group() == route.group()) {
+        guard.checkSearch(search, routed(search.key().table()));
+      }
     }
   }
 
@@ -97,7 +124,9 @@ final class Locator {
         narrowed = narrowed == null ? Narrowing.of(analysis, values) : narrowed;
         for (TableUse table : sign.tables()) {
           // A key of another shard has been refused, so any key at all means the route's shard.
-          if (narrowed[table.index()].isAll() && !isSearchedUnsurely(table)) {
+          if (table.group() == route.group()
+              && narrowed[table.index()].isAll()
+              && !isSearchedUnsurely(table)) {
             return sign;
           }
         }
@@ -153,6 +182,9 @@ final class Locator {
   private void placeNewRows(Store store, Slots[] slots) throws SQLException {
     TableUse table = store.key().table();
     if (store.insertion() == null) {
+      return;
+    } else if (store.key().isSecond()) {
+      guard.checkSecondKeys(store, routed(table));
       return;
     } else if (routed(table) >= 0) {
       guard.checkInsertion(store, routed(table));
@@ -239,7 +271,7 @@ final class Locator {
 
   private void checkMayBeKeyless(TableUse table) {
     Change change = analysis.syntax().body() instanceof Change own ? own : null;
-    if (request.scope() instanceof Route.Keys) {
+    if (values.isOfCollection(table)) {
       if (change != null
           && change.verb() == Change.Verb.INSERT
           && table.source().equals(change.target())) {
@@ -256,7 +288,7 @@ final class Locator {
         Refusal.Reason.NO_ROUTE,
         "names the sharded table "
             + table.table().name()
-            + ", but this thread has no route, and the SQL "
+            + ", but this thread has no route for it, and the SQL "
             + (analysis.restrictions[table.index()] == null
                 ? "names no key of that table. "
                 : "has no key of that table whose type and value the router can be sure of. ")

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out, from one call's values, which slots each table's rows can lie in. */
@@ -74,6 +75,10 @@ final class Narrowing {
       int slot = values.searched(search, item);
       if (slot == KeyValues.UNSURE) {
         return Slots.ALL;
+      } else if (slot != KeyValues.NO_ROW && search.key().tellsOnlyDatabase()) {
+        int first = search.key().table().place(slot);
+        IntStream.range(first, first + search.key().table().group().layout().tbCount())
+            .forEach(union::add);
       } else if (slot != KeyValues.NO_ROW) {
         union.add(slot);
       }

@@ -2,8 +2,8 @@ package io.dbrouter.internal.plan;
 
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.placement.Hashes;
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.EmptyList;
@@ -29,13 +29,13 @@ public final class Planner {
   private static final long CACHE_BYTES = 32L << 20;
   private static final int MOST_WARNINGS = 10_000;
 
-  private final ShardMap map;
+  private final Topology topology;
   private final Keyless keyless;
   private final TextCache<Analysis> analyses = new TextCache<>(CACHE_BYTES, Analysis::bytes);
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
-  public Planner(ShardMap map, Keyless keyless) {
-    this.map = map;
+  public Planner(Topology topology, Keyless keyless) {
+    this.topology = topology;
     this.keyless = keyless;
   }
 
@@ -44,7 +44,7 @@ public final class Planner {
     Route scope = request.scope();
     if (scope instanceof Route.Keys keys && keys.texts().isEmpty()) {
       String sql = EmptyList.check(request.sql(), request.catalog().dialect()).repaired();
-      return plan(request.with(sql, Request.UNCUT).under(new Route.Shard(0, 0)));
+      return plan(request.with(sql, Request.UNCUT).under(new Route.Shard(keys.group(), 0, 0)));
     } else if (request.caller() == Caller.JDBC) {
       Plan unplanned = unplannedJdbc(request);
       if (unplanned != null) {
@@ -55,8 +55,10 @@ public final class Planner {
     checkNamesAreLogical(analysis, request);
     if (scope instanceof Route.Beside parent) {
       return selectKey(analysis, request, parent);
+    } else if (analysis.sharded().isEmpty() && !analysis.broadcast().isEmpty()) {
+      return BroadcastPlanner.read(analysis, request, topology);
     } else if (analysis.sharded().isEmpty()
-        || (map.tables().listsNone() && scope instanceof Route.None)) {
+        || (topology.listsNone() && scope instanceof Route.None)) {
       return unsharded(analysis, request);
     } else if (!scope.isRoute() && analysis.isListOfChanges()) {
       return oneByOne(analysis, request);
@@ -70,9 +72,9 @@ public final class Planner {
         return full;
       }
     }
-    Slots[] slots = locator.locate(keyless);
-    Plan together = SinglePlanner.plan(analysis, request, locator, slots);
-    return together != null ? together : cutUp(analysis, request, locator, slots);
+    Locations locations = locator.locate(keyless);
+    Plan together = SinglePlanner.plan(analysis, request, locator, locations);
+    return together != null ? together : cutUp(analysis, request, locator, locations);
   }
 
   /** A physical statement that can stand for the call's before its values are known. */
@@ -83,16 +85,20 @@ public final class Planner {
     }
     Analysis analysis = analyze(request);
     if (analysis.sharded().isEmpty()) {
-      return unsharded(analysis, request);
+      return analysis.broadcast().isEmpty()
+          ? unsharded(analysis, request)
+          : SinglePlanner.asWritten(analysis, request, 0, false);
     }
     Route route = request.scope();
-    String suffix = map.names().suffixes().get(Math.max(route.table(), 0));
+    TableUse first = analysis.sharded().get(0);
+    Locations anywhere = new Locator(analysis, request).anywhere();
+    Place place = anywhere.places(first).get(0);
     return new Plan.Single(
         part(
             request,
-            Math.max(route.database(), 0),
+            first.database(place.slot()),
             Route.UNSET,
-            Fragment.whole(analysis.template().with(suffix))),
+            SinglePlanner.text(analysis, request, use -> use.suffix(anywhere.places(use).get(0)))),
         analysis,
         route.isRoute() && (analysis.syntax().writes() || request.caller().writes()),
         null,
@@ -103,7 +109,7 @@ public final class Planner {
   Analysis analyze(Request request) throws SQLException {
     Analysis analysis = analyses.get(request.sql());
     if (analysis == null) {
-      analysis = Analysis.of(request.sql(), request.catalog().dialect(), map);
+      analysis = Analysis.of(request.sql(), request.catalog().dialect(), topology);
       analyses.put(request.sql(), analysis);
     }
     return analysis;
@@ -118,9 +124,9 @@ public final class Planner {
       analysis = null;
     }
     if (analysis != null
-        && analysis.template().takesSuffix()
+        && (analysis.template().takesSuffix() || !analysis.broadcast().isEmpty())
         && analysis.namedPhysically() == null
-        && !map.tables().listsNone()) {
+        && !topology.listsNone()) {
       return null;
     }
     return new Plan.Single(
@@ -132,7 +138,7 @@ public final class Planner {
   }
 
   private static void checkNamesAreLogical(Analysis analysis, Request request) {
-    Table table = analysis.namedPhysically();
+    LogicalTable table = analysis.namedPhysically();
     if (table != null) {
       throw request.refusal(
           Refusal.Reason.UNLISTED_TABLE,
@@ -151,8 +157,8 @@ public final class Planner {
             && (analysis.template().takesSuffix() || !parent.isRoute()))) {
       return plan(request.under(Route.NONE));
     }
-    String suffix = parent.table() == Route.UNSET ? "" : map.names().suffixes().get(parent.table());
-    Fragment sql = Fragment.whole(analysis.template().with(suffix));
+    Fragment sql =
+        SinglePlanner.text(analysis, request, use -> use.suffix(Place.of(parent.table())));
     return new Plan.Single(
         part(request, parent.database(), Route.UNSET, sql), analysis, parent.writes(), null, true);
   }
@@ -167,16 +173,11 @@ public final class Planner {
               + ", which db-router.tables does not list. List the table there, or move the statement"
               + " to a mapper without @DBRouter if its table lives in the default database.");
     }
-    return new Plan.Single(
-        part(
-            request,
-            hasTables ? Route.UNSET : request.scope().database(),
-            Route.UNSET,
-            SinglePlanner.text(analysis, request, table -> "")),
+    return SinglePlanner.asWritten(
         analysis,
-        analysis.syntax().writes() || request.caller().writes(),
-        null,
-        true);
+        request,
+        hasTables ? Route.UNSET : request.scope().database(),
+        analysis.syntax().writes() || request.caller().writes());
   }
 
   private static Plan.Part part(Request request, int database, int table, Fragment sql) {
@@ -214,19 +215,20 @@ public final class Planner {
     }
   }
 
-  private static Plan cutUp(Analysis analysis, Request request, Locator locator, Slots[] slots)
+  private static Plan cutUp(
+      Analysis analysis, Request request, Locator locator, Locations locations)
       throws SQLException {
     Syntax syntax = analysis.syntax();
     Sentence.Kind kind = syntax.statements().get(0).kind();
     if (syntax.tokens().hasCodeComment()) {
       throw Unmergeable.unknown(request, syntax.tokens(), 0, "A comment that MySQL runs");
     } else if (syntax.body() instanceof Query query) {
-      return new ReadPlanner(analysis, request, locator, slots).plan(query);
+      return new ReadPlanner(analysis, request, locator, locations).plan(query);
     } else if (syntax.body() instanceof Change change) {
-      return new WritePlanner(analysis, request, locator, slots).plan(change);
+      return new WritePlanner(analysis, request, locator, locations).plan(change);
     } else if (syntax.statements().size() == 1
         && (kind == Sentence.Kind.DEFINITION || kind == Sentence.Kind.UPKEEP)) {
-      return new WritePlanner(analysis, request, locator, slots).everywhere();
+      return new WritePlanner(analysis, request, locator, locations).everywhere();
     }
     throw Unmergeable.unknown(request, syntax.tokens(), 0, "This kind of statement");
   }

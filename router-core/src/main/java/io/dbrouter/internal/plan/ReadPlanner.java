@@ -24,14 +24,14 @@ final class ReadPlanner {
   private final Analysis analysis;
   private final Request request;
   private final Locator locator;
-  private final Slots[] slots;
+  private final Locations locations;
   private final Tokens tokens;
 
-  ReadPlanner(Analysis analysis, Request request, Locator locator, Slots[] slots) {
+  ReadPlanner(Analysis analysis, Request request, Locator locator, Locations locations) {
     this.analysis = analysis;
     this.request = request;
     this.locator = locator;
-    this.slots = slots;
+    this.locations = locations;
     this.tokens = analysis.tokens();
   }
 
@@ -53,8 +53,8 @@ final class ReadPlanner {
           "A table that db-router.tables does not list",
           "It lives in the default database: read it in a call of its own.");
     }
-    List<TableUse> leaders =
-        new Spread(analysis, locator.values()).leaders(select.selection(), analysis.sharded());
+    Spread spread = new Spread(analysis, locator.values(), locations);
+    List<TableUse> leaders = spread.leaders(select.selection(), analysis.sharded());
     if (leaders.isEmpty()) {
       throw Unmergeable.refusal(
           request,
@@ -66,29 +66,29 @@ final class ReadPlanner {
     }
     TableUse apart =
         leaders.stream()
-            .filter(use -> analysis.keys.groupsApart(select, use))
+            .filter(use -> analysis.keys.groupsApart(select, use) && spread.staysWhole(select, use))
             .findFirst()
             .orElse(null);
     TableUse leader = apart != null ? apart : leaders.get(0);
     MergePlanner planner = new MergePlanner(request, tokens, query, select);
     Merge merge = apart != null ? planner.rows() : planner.groups();
-    ShardText text = new ShardText(analysis, request, leader);
+    ShardText text = new ShardText(analysis, request, locations, leader);
     text.shareKeys(locator.values());
-    int[] places = slots[leader.index()].places(leader);
+    List<Place> places = locations.places(leader);
     Shards shards = new Shards(query, select, leader, text, merge, planner.hidden());
     if (!analysis.syntax().writes()) {
       return read(shards, places);
     } else if (query.isCut() || !query.with().isEmpty() || query.lock().length() == 0) {
       throw Unmergeable.unknown(request, tokens, 0, "A lock with LIMIT, WITH or a subquery");
-    } else if (!slots[leader.index()].isAll() || !request.catalog().inTransaction()) {
+    } else if (!locations.isKeyless(leader) || !request.catalog().inTransaction()) {
       return read(shards, places);
     }
     return new Plan.Search(
         text.probes(select.selection(), places),
         found ->
             found.isEmpty()
-                ? unlocked(shards, places[0])
-                : read(shards, found.stream().map(i -> places[i]).toArray()));
+                ? unlocked(shards, places.get(0))
+                : read(shards, found.stream().mapToObj(places::get).toList()));
   }
 
   private record Shards(
@@ -99,18 +99,18 @@ final class ReadPlanner {
       Merge merge,
       List<MergePlanner.Hidden> hidden) {}
 
-  private Plan read(Shards shards, int[] places) throws SQLException {
+  private Plan read(Shards shards, List<Place> places) throws SQLException {
     return read(shards, places, analysis.syntax().writes());
   }
 
   /** With no row to lock, the query must not choose the transaction's database. */
-  private Plan unlocked(Shards shards, int place) throws SQLException {
-    Plan.Read read = read(shards, new int[] {place}, false);
+  private Plan unlocked(Shards shards, Place place) throws SQLException {
+    Plan.Read read = read(shards, List.of(place), false);
     long limit = shards.merge().groups() == null ? 0 : read.limit();
     return new Plan.Read(read.parts(), read.merge(), 0, limit, false, read.labels());
   }
 
-  private Plan.Read read(Shards shards, int[] some, boolean locks) throws SQLException {
+  private Plan.Read read(Shards shards, List<Place> some, boolean locks) throws SQLException {
     Query query = shards.query();
     long offset = query.offset() == null ? 0 : number(query.offset());
     long limit = query.limit() == null ? Long.MAX_VALUE : number(query.limit());
@@ -129,27 +129,27 @@ final class ReadPlanner {
         grouped || query.orderBy().isEmpty()
             ? shards.select().span().to()
             : Stream.of(query.page(), query.lock()).mapToInt(Span::from).min().orElseThrow();
-    int[] places = some.length == 0 ? new int[] {0} : some;
+    List<Place> places = some.isEmpty() ? locations.placesOrAny(shards.leader()) : some;
     List<Plan.Part> parts = new ArrayList<>();
-    for (int slot : places) {
+    for (Place place : places) {
       for (TableUse table : analysis.sharded()) {
-        locator.guard().checkPrefix(table, slot);
+        locator.guard().checkPrefix(table, place.slot());
       }
       Fragment.Builder sql = new Fragment.Builder();
       ShardText text = shards.text();
-      text.copy(new Span(query.span().from(), shards.select().list().to()), slot, sql);
+      text.copy(new Span(query.span().from(), shards.select().list().to()), place, sql);
       for (int i = 0; i < shards.hidden().size(); i++) {
         MergePlanner.Hidden column = shards.hidden().get(i);
-        text.copy(column.value(), slot, sql.add(", " + column.before()));
+        text.copy(column.value(), place, sql.add(", " + column.before()));
         sql.add(column.after() + " AS " + Merge.hiddenName(i));
       }
-      text.copy(new Span(shards.select().list().to(), end), slot, sql.add(" "));
+      text.copy(new Span(shards.select().list().to(), end), place, sql.add(" "));
       if (!grouped && limit <= Integer.MAX_VALUE - MOST_OFFSET) {
         sql.add(" LIMIT " + (offset + limit));
       } else if (locks) {
-        text.copy(query.lock(), slot, sql.add(" "));
+        text.copy(query.lock(), place, sql.add(" "));
       }
-      parts.add(text.part(slot, sql, List.of()));
+      parts.add(text.part(place, sql, List.of()));
     }
     return new Plan.Read(
         parts,
@@ -157,7 +157,7 @@ final class ReadPlanner {
         offset,
         limit,
         locks || request.caller().writes(),
-        Labels.of(analysis, use -> use.suffix(places[0])));
+        Labels.of(analysis, use -> shards.text().suffix(use, places.get(0))));
   }
 
   private long number(Expr bound) {

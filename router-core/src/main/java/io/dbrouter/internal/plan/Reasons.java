@@ -20,30 +20,41 @@ final class Reasons {
       lines.add("The route does not confine the statement, since it " + sign.describe());
       locator = new Locator(analysis, request.under(Route.ALL));
     }
-    Slots[] slots = locator.locate(keyless);
+    Locations locations = locator.locate(keyless);
     for (TableUse table : analysis.sharded()) {
-      int[] places = slots[table.index()].places(table);
+      List<Place> places = locations.places(table);
       String where =
-          switch (places.length) {
+          switch (places.size()) {
             case 0 -> "no row can match";
-            case 1 -> table.describe(places[0]);
-            default -> (slots[table.index()].isAll() ? "all " : "") + places.length + " tables";
+            case 1 -> table.describe(places.get(0));
+            default -> (locations.isKeyless(table) ? "all " : "") + places.size() + " tables";
           };
       lines.add(
-          table.table().name() + ": " + where + ", since " + why(analysis, locator, table, slots));
+          table.table().name()
+              + ": "
+              + where
+              + ", since "
+              + why(analysis, locator, table, locations));
     }
+    analysis
+        .broadcast()
+        .forEach(
+            table ->
+                lines.add(
+                    analysis.tokens().name(table.name()) + ": every shard database has a copy"));
     analysis.unlisted().forEach(name -> lines.add(name + ": not listed in db-router.tables"));
     return lines;
   }
 
-  private static String why(Analysis analysis, Locator locator, TableUse table, Slots[] slots) {
+  private static String why(
+      Analysis analysis, Locator locator, TableUse table, Locations locations) {
     Restriction restriction = analysis.restrictions[table.index()];
     if (locator.routed(table) >= 0) {
       return "the route says so";
     } else if (analysis.stores.stream()
         .anyMatch(store -> store.insertion() != null && store.key().table().equals(table))) {
       return "the new rows have those values of " + table.table().column();
-    } else if (restriction == null || slots[table.index()].isAll()) {
+    } else if (restriction == null || locations.isKeyless(table)) {
       return "the SQL names no key of it that the router can be sure of";
     }
     return describe(restriction);

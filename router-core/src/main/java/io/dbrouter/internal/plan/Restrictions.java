@@ -210,7 +210,10 @@ final class Restrictions {
   }
 
   private static void tie(Key key, Key other, Map<TableUse, List<Restriction>> into) {
-    if (key.table().group() == other.table().group() && !key.table().equals(other.table())) {
+    if (key.table().group() == other.table().group()
+        && !key.tellsOnlyDatabase()
+        && !other.tellsOnlyDatabase()
+        && !key.table().equals(other.table())) {
       add(into, key.table(), new Restriction.SameAs(key, other));
     }
   }

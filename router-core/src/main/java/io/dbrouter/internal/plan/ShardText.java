@@ -2,7 +2,6 @@ package io.dbrouter.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Selection;
@@ -20,15 +19,17 @@ import org.jspecify.annotations.Nullable;
 final class ShardText {
   private final Analysis analysis;
   private final Request request;
+  private final Locations locations;
   private final TableUse leader;
 
   /** The list that is cut up by shard, if any, and its items for each. */
   private @Nullable Span list;
 
-  private final Map<Integer, Fragment.Builder> collecting = new HashMap<>();
-  private final Map<Integer, Fragment> items = new HashMap<>();
+  private final Map<Place, Fragment.Builder> collecting = new HashMap<>();
+  private final Map<Place, Fragment> items = new HashMap<>();
 
-  ShardText(Analysis analysis, Request request, TableUse leader) {
+  ShardText(Analysis analysis, Request request, Locations locations, TableUse leader) {
+    this.locations = locations;
     this.analysis = analysis;
     this.request = request;
     this.leader = leader;
@@ -56,77 +57,87 @@ final class ShardText {
         collecting.clear();
         return;
       } else if (slot != KeyValues.NO_ROW) {
-        share(item, leader.place(slot));
+        share(item, Place.of(leader.place(slot)));
       }
     }
     finishSharing(whole);
   }
 
   /** Gives one item of a list to a shard. */
-  void share(Expr item, int slot) {
-    Fragment.Builder own = collecting.get(slot);
+  void share(Expr item, Place place) {
+    Fragment.Builder own = collecting.get(place);
     if (own == null) {
       own = new Fragment.Builder();
-      collecting.put(slot, own);
+      collecting.put(place, own);
     } else {
       own.add(",");
     }
-    copyWhole(item.span(), slot, own);
+    copyWhole(item.span(), place, own);
   }
 
   void finishSharing(Span whole) {
     list = whole;
-    for (Integer slot : List.copyOf(collecting.keySet())) {
-      items.put(slot, requireNonNull(collecting.remove(slot)).build());
+    for (Place place : List.copyOf(collecting.keySet())) {
+      items.put(place, requireNonNull(collecting.remove(place)).build());
     }
   }
 
-  void copy(Span range, int slot, Fragment.Builder into) {
-    Fragment own = items.get(slot);
+  void copy(Span range, Place place, Fragment.Builder into) {
+    Fragment own = items.containsKey(place) ? items.get(place) : items.get(Place.of(place.slot()));
     if (list == null || own == null || !range.contains(list.from())) {
-      copyWhole(range, slot, into);
+      copyWhole(range, place, into);
       return;
     }
-    copyWhole(new Span(range.from(), list.from()), slot, into);
+    copyWhole(new Span(range.from(), list.from()), place, into);
     into.add(" ").add(own).add(" ");
-    copyWhole(new Span(list.to(), range.to()), slot, into);
+    copyWhole(new Span(list.to(), range.to()), place, into);
   }
 
-  private void copyWhole(Span range, int slot, Fragment.Builder into) {
-    String suffix = leader.suffix(slot);
-    analysis.template().copy(range, table -> suffix, Math.max(request.firstParameter(), 0), into);
+  private void copyWhole(Span range, Place place, Fragment.Builder into) {
+    analysis
+        .template()
+        .copy(
+            range,
+            number -> suffix(requireNonNull(analysis.use(number)), place),
+            Math.max(request.firstParameter(), 0),
+            into);
   }
 
-  Plan.Part part(int slot, Fragment.Builder sql, List<Integer> rows) {
+  /** The suffix of any of the statement's tables, in the part for one of the leader's. */
+  String suffix(TableUse table, Place place) {
+    return table.suffix(locations.beside(table, leader, place));
+  }
+
+  Plan.Part part(Place place, Fragment.Builder sql, List<Integer> rows) {
     return new Plan.Part(
-        leader.database(slot),
-        leader.table().split() ? leader.group().layout().table(slot) : Route.UNSET,
-        () -> leader.describe(slot),
+        leader.database(place.slot()),
+        leader.index(place),
+        () -> leader.describe(place),
         sql.build(),
         rows);
   }
 
   /** The whole statement for one shard. */
-  Plan.Part statement(int slot, List<Integer> rows) {
+  Plan.Part statement(Place place, List<Integer> rows) {
     Fragment.Builder sql = new Fragment.Builder();
-    copy(analysis.syntax().statements().get(0).span(), slot, sql);
-    return part(slot, sql, rows);
+    copy(analysis.syntax().statements().get(0).span(), place, sql);
+    return part(place, sql, rows);
   }
 
   /** A query that gives the shard's place among these if the selection has rows there. */
-  List<Plan.Part> probes(Selection selection, int[] slots) {
+  List<Plan.Part> probes(Selection selection, List<Place> places) {
     List<Plan.Part> probes = new ArrayList<>();
-    for (int slot : slots) {
+    for (Place place : places) {
       Fragment.Builder sql = new Fragment.Builder().add("SELECT " + probes.size());
       String separator = " FROM ";
       for (Source source : selection.from()) {
-        copy(source.span(), slot, sql.add(separator));
+        copy(source.span(), place, sql.add(separator));
         separator = ", ";
       }
       if (selection.where() != null) {
-        copy(selection.where().span(), slot, sql.add(" WHERE "));
+        copy(selection.where().span(), place, sql.add(" WHERE "));
       }
-      probes.add(part(slot, sql.add(" LIMIT 1"), List.of()));
+      probes.add(part(place, sql.add(" LIMIT 1"), List.of()));
     }
     return probes;
   }

@@ -84,7 +84,10 @@ record Sign(Kind kind, List<TableUse> tables, String column, Iterable<Expr> valu
       } else if (key != null) {
         TableUse lookedUp = key.key().table();
         for (TableUse table : owners(column)) {
-          if (!table.equals(lookedUp) && !isTied(table, lookedUp) && !isTied(lookedUp, table)) {
+          if (!table.equals(lookedUp)
+              && table.group() == lookedUp.group()
+              && !isTied(table, lookedUp)
+              && !isTied(lookedUp, table)) {
             signs.add(new Sign(Kind.JOIN, List.of(lookedUp, table), name(column), List.of()));
             return;
           }

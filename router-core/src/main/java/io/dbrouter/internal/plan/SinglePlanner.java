@@ -2,7 +2,6 @@ package io.dbrouter.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.placement.Layout;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.Fragment;
@@ -15,33 +14,34 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans a call whose tables lie together: the user's text with suffixes, whatever is in it. */
 final class SinglePlanner {
+  private static final int UNDECIDED = -2;
+
   private SinglePlanner() {}
 
   /** Null unless each table has one physical table, and all of those are in one database. */
-  static @Nullable Plan plan(Analysis analysis, Request request, Locator locator, Slots[] slots)
+  static @Nullable Plan plan(
+      Analysis analysis, Request request, Locator locator, Locations locations)
       throws SQLException {
     List<TableUse> tables = analysis.sharded();
-    int[] places = places(tables, slots);
-    if (places == null || !canRunAsWritten(analysis, request, slots)) {
+    Place[] places = places(tables, locations);
+    if (places == null || needsRoute(analysis, request, locations)) {
       return null;
     }
     TableUse first = tables.get(0);
-    int database = first.database(places[0]);
-    for (Source.Named other : analysis.unlistedSources()) {
-      String name = analysis.tokens().text(other.first(), other.name() + 1);
-      if (!analysis.changesSchema() && request.catalog().isOnlyInDefault(name, database)) {
-        return null;
-      }
+    int database = first.database(places[0].slot());
+    if (!hasOtherTables(analysis, request, database)) {
+      return null;
     }
+    String suffix = null;
     int table = Route.UNSET;
     boolean oneSuffix = true;
     for (int i = 0; i < places.length; i++) {
       TableUse use = tables.get(i);
-      locator.guard().checkPrefix(use, places[i]);
-      if (use.table().split()) {
-        int own = use.group().layout().table(places[i]);
-        oneSuffix &= use.group() == first.group() && (table == Route.UNSET || table == own);
-        table = own;
+      locator.guard().checkPrefix(use, places[i].slot());
+      if (use.takesSuffix()) {
+        oneSuffix &= suffix == null || suffix.equals(use.suffix(places[i]));
+        suffix = use.suffix(places[i]);
+        table = use.index(places[i]);
       }
     }
     for (int i = 0; i < analysis.stores.size(); i++) {
@@ -49,16 +49,13 @@ final class SinglePlanner {
       TableUse changed = store.key().table();
       if (store.assigned() != null) {
         // With no row to change, the key has no place to be checked against.
-        int slot = slots[changed.index()].isEmpty() ? -1 : places[changed.index()];
+        int slot = locations.places(changed).isEmpty() ? -1 : places[changed.index()].slot();
         locator.guard().checkAssignment(store, slot, locator.routed(changed) < 0);
       }
     }
     Fragment sql =
         oneSuffix && request.firstParameter() == Request.UNCUT
-            ? Fragment.whole(
-                analysis
-                    .template()
-                    .with(table < 0 ? "" : first.group().names().suffixes().get(table)))
+            ? Fragment.whole(analysis.template().with(suffix == null ? "" : suffix))
             : text(analysis, request, use -> use.suffix(places[use.index()]));
     return new Plan.Single(
         new Plan.Part(
@@ -76,35 +73,70 @@ final class SinglePlanner {
   }
 
   /** A table that can match no row may be any of the database's. */
-  private static int @Nullable [] places(List<TableUse> tables, Slots[] slots) {
-    int[] places = new int[slots.length];
-    int database = Route.UNSET;
+  private static Place @Nullable [] places(List<TableUse> tables, Locations locations) {
+    Place[] places = new Place[tables.size()];
+    int database = UNDECIDED;
     for (int i = 0; i < places.length; i++) {
-      int[] own = slots[i].places(tables.get(i));
-      if (own.length > 1
-          || (own.length == 1 && database >= 0 && tables.get(i).database(own[0]) != database)) {
+      List<Place> own = locations.places(tables.get(i));
+      if (own.size() > 1) {
         return null;
+      } else if (own.size() == 1) {
+        places[i] = own.get(0);
+        int its = tables.get(i).database(places[i].slot());
+        if (database != UNDECIDED && its != database) {
+          return null;
+        }
+        database = its;
       }
-      places[i] = own.length == 1 ? own[0] : -1;
-      database = own.length == 1 ? tables.get(i).database(own[0]) : database;
     }
     for (int i = 0; i < places.length; i++) {
-      Layout layout = tables.get(i).group().layout();
-      if (places[i] < 0 && database >= layout.dbCount()) {
-        return null;
+      TableUse table = tables.get(i);
+      if (places[i] == null) {
+        int slot = table.group().layout().slot(Math.max(database, 0), 0);
+        database = database == UNDECIDED ? table.database(slot) : database;
+        if (slot >= table.group().layout().slots() || table.database(slot) != database) {
+          return null;
+        }
+        places[i] = locations.any(table, slot);
       }
-      places[i] = places[i] < 0 ? layout.slot(Math.max(database, 0), 0) : places[i];
     }
     return places;
   }
 
-  /** An insert into a table with no key needs a route, even where there is only one database. */
-  private static boolean canRunAsWritten(Analysis analysis, Request request, Slots[] slots) {
-    return request.scope().isRoute()
-        || !(analysis.syntax().body() instanceof Change change)
-        || change.verb() != Change.Verb.INSERT
-        || !analysis.stores.isEmpty()
-        || !slots[0].isAll();
+  /** Whether the database has the statement's unlisted and broadcast tables too. */
+  private static boolean hasOtherTables(Analysis analysis, Request request, int database)
+      throws SQLException {
+    if (database == Route.UNSET) {
+      return analysis.broadcast().isEmpty() || request.catalog().isDefault(0);
+    }
+    for (int i = 0; i < analysis.unlistedSources().size() && !analysis.changesSchema(); i++) {
+      Source.Named other = analysis.unlistedSources().get(i);
+      String name = analysis.tokens().text(other.first(), other.name() + 1);
+      if (request.catalog().isOnlyInDefault(name, database)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** An insert into a table with no key does, even where there is only one database. */
+  private static boolean needsRoute(Analysis analysis, Request request, Locations locations) {
+    return !request.scope().isRoute()
+        && analysis.syntax().body() instanceof Change change
+        && change.verb() == Change.Verb.INSERT
+        && analysis.stores.isEmpty()
+        && locations.isKeyless(analysis.sharded().get(0));
+  }
+
+  /** For a text that takes no suffix. */
+  static Plan.Single asWritten(Analysis analysis, Request request, int database, boolean writes) {
+    Fragment sql = text(analysis, request, table -> "");
+    return new Plan.Single(
+        new Plan.Part(database, Route.UNSET, request.caller()::name, sql, List.of()),
+        analysis,
+        writes,
+        null,
+        true);
   }
 
   /** The whole text, with each table's own suffix. */

@@ -22,7 +22,10 @@ final class Spread {
   private final Analysis analysis;
   private final KeyValues values;
 
-  Spread(Analysis analysis, KeyValues values) {
+  private final Locations locations;
+
+  Spread(Analysis analysis, KeyValues values, Locations locations) {
+    this.locations = locations;
     this.analysis = analysis;
     this.values = values;
   }
@@ -54,8 +57,16 @@ final class Spread {
               return query == null || select == null
                   ? Stream.ofNullable(analysis.keys.use(source))
                   : candidates(select.selection(), depth + 1)
-                      .filter(use -> analysis.keys.keepsApart(query, use));
+                      .filter(
+                          use -> analysis.keys.keepsApart(query, use) && staysWhole(select, use));
             });
+  }
+
+  /**
+   * The rows of one key lie in several periods, so grouping by the key does not keep them whole.
+   */
+  boolean staysWhole(Select select, TableUse leader) {
+    return !locations.spansPeriods(leader) || (select.groupBy().isEmpty() && !select.distinct());
   }
 
   private boolean leads(TableUse leader, List<TableUse> tables) throws SQLException {
@@ -63,7 +74,8 @@ final class Spread {
     for (int round = 0; round < Narrowing.ROUNDS && following.size() < tables.size(); round++) {
       for (int step = 0; step < tables.size(); step++) {
         TableUse table = tables.get(round % 2 == 0 ? step : tables.size() - 1 - step);
-        if (follows(analysis.restrictions[table.index()], following)) {
+        if (!locations.spansPeriods(table)
+            && follows(analysis.restrictions[table.index()], following)) {
           following.add(table);
         }
       }

@@ -25,10 +25,9 @@ record Store(
     List<Store> stores = new ArrayList<>();
     for (Change change : syntax.changes()) {
       TableUse target = change.target() == null ? null : keys.use(change.target());
-      String keyColumn = target == null ? null : target.table().column();
-      if (target != null && keyColumn != null) {
-        for (Change.Insertion insertion : change.insertions()) {
-          stores.add(new Store(new Key(target, keyColumn), change, insertion, null));
+      for (Change.Insertion insertion : change.insertions()) {
+        for (String column : target == null ? List.<String>of() : target.table().keyColumns()) {
+          stores.add(new Store(new Key(requireNonNull(target), column), change, insertion, null));
         }
       }
       for (Change.Assignment assignment : change.assignments()) {
@@ -60,6 +59,11 @@ record Store(
             : value;
     return named instanceof Expr.Column column
         && tokens.name(column.name()).equalsIgnoreCase(key.column());
+  }
+
+  /** Whether it puts new rows where their key says. */
+  boolean placesRows() {
+    return insertion != null && !key.isSecond();
   }
 
   /** The key's place in each new row, or -1 if the statement leaves the column out. */

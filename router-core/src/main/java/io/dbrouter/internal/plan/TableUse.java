@@ -1,7 +1,10 @@
 package io.dbrouter.internal.plan;
 
+import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Source;
 import io.dbrouter.internal.sql.Tokens;
 import org.jspecify.annotations.Nullable;
@@ -12,12 +15,14 @@ public final class TableUse {
   private final Source.Named source;
   private final Table table;
   private final ShardMap group;
+  private final LogicalTable logical;
   private final Tokens tokens;
 
-  TableUse(int index, Source.Named source, Table table, ShardMap group, Tokens tokens) {
+  TableUse(int index, Source.Named source, LogicalTable logical, ShardMap group, Tokens tokens) {
     this.index = index;
     this.source = source;
-    this.table = table;
+    this.logical = logical;
+    this.table = logical instanceof PeriodTable timed ? timed.inOnePeriod() : (Table) logical;
     this.group = group;
     this.tokens = tokens;
   }
@@ -35,6 +40,19 @@ public final class TableUse {
     return table;
   }
 
+  public LogicalTable logical() {
+    return logical;
+  }
+
+  boolean takesSuffix() {
+    return table.split() || logical instanceof PeriodTable;
+  }
+
+  /** A table by period with no key lives there, as if in one slot. */
+  boolean isInDefaultDatabase() {
+    return logical instanceof PeriodTable && table.column() == null;
+  }
+
   public ShardMap group() {
     return group;
   }
@@ -47,30 +65,41 @@ public final class TableUse {
   public String spelled(String suffix) {
     int end = tokens.nameEnd(source.name());
     return tokens.sql().substring(tokens.start(source.first()), end)
-        + (table.split() ? suffix : "")
+        + (takesSuffix() ? suffix : "")
         + tokens.sql().substring(end, tokens.end(source.name()));
   }
 
   /** The configured name of the column if it tells a row's shard; else null. */
   @Nullable String keyColumn(String name) {
-    return !source.renames() && name.equalsIgnoreCase(table.column()) ? table.column() : null;
+    return source.renames()
+        ? null
+        : table.keyColumns().stream().filter(name::equalsIgnoreCase).findFirst().orElse(null);
   }
 
   int database(int slot) {
-    return group.layout().database(slot);
+    return isInDefaultDatabase() ? Route.UNSET : group.layout().database(slot);
   }
 
   /** The first slot whose rows lie in the same physical table as this slot's. */
   int place(int slot) {
-    return table.split() ? slot : group.layout().slot(database(slot), 0);
+    return table.split() ? slot : group.layout().slot(group.layout().database(slot), 0);
   }
 
-  String suffix(int slot) {
-    return table.split() ? group.names().suffixes().get(group.layout().table(slot)) : "";
+  String suffix(Place place) {
+    return table.split() ? group.names().suffixes().get(index(place)) : place.period();
+  }
+
+  /** The index of the physical table's suffix, or -1 if the table is not split. */
+  int index(Place place) {
+    return table.split() ? group.layout().table(place.slot()) : Route.UNSET;
   }
 
   /** As in {@code db01.orders_003}. */
-  String describe(int slot) {
-    return group.names().databases().get(database(slot)) + "." + table.name() + suffix(slot);
+  String describe(Place place) {
+    return (isInDefaultDatabase()
+            ? ""
+            : group.names().databases().get(database(place.slot())) + ".")
+        + table.name()
+        + suffix(place);
   }
 }

@@ -23,14 +23,14 @@ final class WritePlanner {
   private final Analysis analysis;
   private final Request request;
   private final Locator locator;
-  private final Slots[] slots;
+  private final Locations locations;
   private final Tokens tokens;
 
-  WritePlanner(Analysis analysis, Request request, Locator locator, Slots[] slots) {
+  WritePlanner(Analysis analysis, Request request, Locator locator, Locations locations) {
     this.analysis = analysis;
     this.request = request;
     this.locator = locator;
-    this.slots = slots;
+    this.locations = locations;
     this.tokens = analysis.tokens();
   }
 
@@ -56,7 +56,8 @@ final class WritePlanner {
           "This kind of statement, with tables that are spread differently,",
           "Write one statement for each table.");
     }
-    return write(new ShardText(analysis, request, leader), leader, Slots.ALL.places(leader));
+    return write(
+        new ShardText(analysis, request, locations, leader), leader, locations.places(leader));
   }
 
   Plan plan(Change change) throws SQLException {
@@ -97,19 +98,19 @@ final class WritePlanner {
   private Plan insert(Change change) throws SQLException {
     TableUse target = requireNonNull(analysis.use(requireNonNull(change.target()).number()));
     Change.Insertion insertion = change.insertions().get(0);
-    Store store =
-        analysis.stores.stream().filter(each -> each.insertion() != null).findFirst().orElse(null);
+    Store store = analysis.stores.stream().filter(Store::placesRows).findFirst().orElse(null);
     Span list = insertion.list();
     if (list == null || analysis.sharded().size() > 1) {
       return copy(store, target);
     }
-    ShardText text = new ShardText(analysis, request, target);
-    Map<Integer, List<Integer>> rows = new TreeMap<>();
+    ShardText text = new ShardText(analysis, request, locations, target);
+    Map<Place, List<Integer>> rows = new TreeMap<>();
     int[] count = {0};
     ObjIntConsumer<Expr> share =
         (row, slot) -> {
-          text.share(row, target.place(slot));
-          rows.computeIfAbsent(target.place(slot), unused -> new RowNumbers()).add(count[0]++);
+          Place place = Place.of(target.place(slot));
+          text.share(row, place);
+          rows.computeIfAbsent(place, unused -> new RowNumbers()).add(count[0]++);
         };
     if (store != null) {
       locator.forEachNewRow(store, share);
@@ -121,7 +122,7 @@ final class WritePlanner {
     }
     text.finishSharing(list);
     List<Plan.Part> parts = new ArrayList<>();
-    for (Map.Entry<Integer, List<Integer>> shard : rows.entrySet()) {
+    for (Map.Entry<Place, List<Integer>> shard : rows.entrySet()) {
       check(target, shard.getKey());
       parts.add(text.statement(shard.getKey(), shard.getValue()));
     }
@@ -139,7 +140,7 @@ final class WritePlanner {
         || source == null
         || (target.table().split() && !source.table().split())
         || !analysis.keys.keepsApart(query, source)
-        || !new Spread(analysis, locator.values())
+        || !new Spread(analysis, locator.values(), locations)
             .leaders(select.selection(), read)
             .contains(source)
         || read.stream()
@@ -156,12 +157,13 @@ final class WritePlanner {
           "Read the rows first, and insert them with their keys as plain parameters.");
     }
     return write(
-        new ShardText(analysis, request, source), source, slots[source.index()].places(source));
+        new ShardText(analysis, request, locations, source), source, locations.places(source));
   }
 
   private Plan change(Change change) throws SQLException {
     List<TableUse> leaders =
-        new Spread(analysis, locator.values()).leaders(change.selection(), analysis.sharded());
+        new Spread(analysis, locator.values(), locations)
+            .leaders(change.selection(), analysis.sharded());
     // A row of a table that is not split must not be changed once for each suffix.
     boolean mixed =
         analysis.sharded().stream().map(use -> use.table().split()).distinct().count() > 1;
@@ -176,11 +178,11 @@ final class WritePlanner {
               + " other table first and pass its values in.");
     }
     TableUse leader = leaders.get(0);
-    int[] places = slots[leader.index()].places(leader);
-    ShardText text = new ShardText(analysis, request, leader);
+    List<Place> places = locations.places(leader);
+    ShardText text = new ShardText(analysis, request, locations, leader);
     text.shareKeys(locator.values());
     boolean mustSearch = request.catalog().inTransaction() || !analysis.stores.isEmpty();
-    if (!mustSearch || !slots[leader.index()].isAll()) {
+    if (!mustSearch || !locations.isKeyless(leader)) {
       return write(text, leader, places);
     }
     for (Store store : analysis.stores) { // a bad key is refused even if no row matches
@@ -188,25 +190,25 @@ final class WritePlanner {
     }
     return new Plan.Search(
         text.probes(change.selection(), places),
-        found -> write(text, leader, found.stream().map(i -> places[i]).toArray()));
+        found -> write(text, leader, found.stream().mapToObj(places::get).toList()));
   }
 
-  private Plan write(ShardText text, TableUse leader, int[] places) throws SQLException {
+  private Plan write(ShardText text, TableUse leader, List<Place> places) throws SQLException {
     List<Plan.Part> parts = new ArrayList<>();
-    for (int slot : places) {
-      check(leader, slot);
-      parts.add(text.statement(slot, List.of()));
+    for (Place place : places) {
+      check(leader, place);
+      parts.add(text.statement(place, List.of()));
     }
     return new Plan.Write(parts, analysis);
   }
 
-  private void check(TableUse leader, int slot) throws SQLException {
+  private void check(TableUse leader, Place place) throws SQLException {
     for (TableUse table : analysis.sharded()) {
-      locator.guard().checkPrefix(table, slot);
+      locator.guard().checkPrefix(table, place.slot());
     }
     for (Store store : analysis.stores) {
       if (store.assigned() != null) {
-        locator.guard().checkAssignment(store, leader.place(slot), true);
+        locator.guard().checkAssignment(store, place.slot(), true);
       }
     }
   }

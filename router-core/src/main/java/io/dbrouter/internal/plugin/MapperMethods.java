@@ -89,7 +89,7 @@ record MapperMethods(List<KeyRule> rules, boolean allShards) {
       var args = rule.argumentsOf(parameter);
       List<String> keys = args != null && rule.hasManyKeys() ? rule.keysOf(args) : null;
       if (keys != null) {
-        return new Route.Keys(keys);
+        return routes.toKeys(keys, rule);
       }
       String key = args == null || rule.hasManyKeys() ? null : rule.keyOf(args);
       if (key != null) {

@@ -1,6 +1,6 @@
 package io.dbrouter.internal.schema;
 
-import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Sentence;
@@ -40,9 +40,9 @@ public record DdlStatement(
   private static final Set<String> INDEX_WORDS =
       Set.of("UNIQUE", "FULLTEXT", "SPATIAL", "INDEX", "KEY");
 
-  public static List<DdlStatement> parse(String script, Dialect dialect, ShardMap map) {
+  public static List<DdlStatement> parse(String script, Dialect dialect, Topology topology) {
     // Read whole first, so that a refusal counts its lines from the top of the script.
-    Syntax syntax = Analysis.of(script, dialect, map).syntax();
+    Syntax syntax = Analysis.of(script, dialect, topology).syntax();
     Tokens tokens = syntax.tokens();
     List<DdlStatement> statements = new ArrayList<>();
     int line = 1;
@@ -58,7 +58,7 @@ public record DdlStatement(
               kind(tokens, sentence.span(), subject == null ? -1 : subject.first()),
               subject == null ? null : tokens.name(subject.name()),
               sentence.ownedNames().stream().map(tokens::name).toList(),
-              Analysis.of(syntax.text(sentence), dialect, map)));
+              Analysis.of(syntax.text(sentence), dialect, topology)));
     }
     return statements;
   }

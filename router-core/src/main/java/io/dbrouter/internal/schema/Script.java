@@ -4,6 +4,7 @@ import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plan.TableUse;
 import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Template;
@@ -41,7 +42,7 @@ public final class Script {
     this.map = map;
     this.dialect = dialect;
     try {
-      this.statements = DdlStatement.parse(text, dialect, map);
+      this.statements = DdlStatement.parse(text, dialect, Topology.of(map));
     } catch (Refusal unclear) {
       throw new Misconfiguration(
           source + " cannot be read as " + dialect + " DDL.",

@@ -2,6 +2,7 @@ package io.dbrouter.internal.scope;
 
 import io.dbrouter.internal.key.KeyRule;
 import io.dbrouter.internal.placement.Layout;
+import io.dbrouter.internal.placement.ShardMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +29,18 @@ public sealed interface Route {
   }
 
   /** Equal for scopes under which a statement does the same, and so may share a cached result. */
-  default int id() {
+  default Object id() {
     int place = (database() + 1) * (Layout.MAX_COUNT + 1) + table() + 1;
-    return place * 4
-        + (this instanceof Key ? 1 : this instanceof All ? 2 : this instanceof Keys ? 3 : 0);
+    int kind = this instanceof Key ? 1 : this instanceof All ? 2 : this instanceof Keys ? 3 : 0;
+    ShardMap group = group();
+    return group == null || group.name().isEmpty()
+        ? (Object) (place * 4 + kind)
+        : group.name() + " " + (place * 4 + kind);
+  }
+
+  /** The group whose shard or keys it names, if it names any. */
+  default @Nullable ShardMap group() {
+    return null;
   }
 
   /** Nothing, so the SQL decides. */
@@ -45,7 +54,8 @@ public sealed interface Route {
    *
    * @param rule of the annotated method that had the key, if one did
    */
-  record Key(String text, int database, int table, @Nullable KeyRule rule) implements Route {
+  record Key(ShardMap group, String text, int database, int table, @Nullable KeyRule rule)
+      implements Route {
     @Override
     public String toString() {
       return "Key[database=" + database + ", table=" + table + "]"; // keys are personal data
@@ -53,7 +63,7 @@ public sealed interface Route {
   }
 
   /** The shards of the elements of a mapper method's collection. */
-  record Keys(List<String> texts) implements Route {
+  record Keys(ShardMap group, List<String> texts) implements Route {
     @Override
     public String toString() {
       return "Keys[" + texts.size() + "]";
@@ -61,7 +71,7 @@ public sealed interface Route {
   }
 
   /** A shard that was named outright. */
-  record Shard(int database, int table) implements Route {}
+  record Shard(ShardMap group, int database, int table) implements Route {}
 
   /** A whole database, for the tables that are not split. */
   record Database(int database) implements Route {}

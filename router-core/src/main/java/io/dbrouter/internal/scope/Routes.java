@@ -4,18 +4,20 @@ import io.dbrouter.RoutingException;
 import io.dbrouter.ShardRouter;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.key.KeyRule;
-import io.dbrouter.internal.placement.Placement;
+import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Topology;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps each thread's stack of scopes. */
 public final class Routes {
   private final ThreadLocal<@Nullable Frame> innermost;
-  private final Placement placement;
+  private final Topology topology;
 
-  public Routes(Placement placement) {
-    this.placement = placement;
+  public Routes(Topology topology) {
+    this.topology = topology;
     this.innermost = new ThreadLocal<>(); // not static: two routers in one JVM keep apart
   }
 
@@ -57,10 +59,19 @@ public final class Routes {
     return frame != null && frame.acrossDatabases;
   }
 
-  public Route toKey(String key, @Nullable KeyRule rule) {
-    int slot = placement.slot(key);
+  /** In the group that the rule names. */
+  public Route toKey(String key, KeyRule rule) {
+    return toKey(topology.group(rule.group()), key, rule);
+  }
+
+  public static Route toKey(ShardMap group, String key, @Nullable KeyRule rule) {
+    int slot = group.placement().slot(key);
     return new Route.Key(
-        key, placement.layout().database(slot), placement.layout().table(slot), rule);
+        group, key, group.layout().database(slot), group.layout().table(slot), rule);
+  }
+
+  public Route toKeys(List<String> keys, KeyRule rule) {
+    return new Route.Keys(topology.group(rule.group()), keys);
   }
 
   public ShardRouter.Scope enter(Route scope) {

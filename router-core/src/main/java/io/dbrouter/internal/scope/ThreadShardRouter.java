@@ -64,7 +64,9 @@ public final class ThreadShardRouter implements ShardRouter {
     Layout layout = map.layout();
     for (int slot = 0; slot < layout.slots(); slot++) {
       Shard shard = map.shard(slot);
-      runOn(new Route.Shard(layout.database(slot), layout.table(slot)), () -> work.accept(shard));
+      runOn(
+          new Route.Shard(map, layout.database(slot), layout.table(slot)),
+          () -> work.accept(shard));
     }
   }
 
@@ -79,9 +81,10 @@ public final class ThreadShardRouter implements ShardRouter {
   @Override
   public Optional<Shard> current() {
     Route route = routes.enclosing();
-    return route.table() < 0
+    ShardMap group = route.group();
+    return group == null || route.table() < 0
         ? Optional.empty()
-        : Optional.of(map.names().shard(route.database(), route.table()));
+        : Optional.of(group.names().shard(route.database(), route.table()));
   }
 
   @Override
@@ -115,7 +118,7 @@ public final class ThreadShardRouter implements ShardRouter {
 
   private Route resolve(@Nullable Object keyOrShard) {
     if (!(keyOrShard instanceof Shard shard)) {
-      return routes.toKey(Keys.text(keyOrShard, "The key"), null);
+      return Routes.toKey(map, Keys.text(keyOrShard, "The key"), null);
     }
     int database = map.names().databases().indexOf(shard.database());
     int table = map.names().suffixes().indexOf(shard.tableSuffix());
@@ -130,6 +133,6 @@ public final class ThreadShardRouter implements ShardRouter {
               + map.shard(map.layout().slots() - 1)
               + ".");
     }
-    return new Route.Shard(database, table);
+    return new Route.Shard(map, database, table);
   }
 }

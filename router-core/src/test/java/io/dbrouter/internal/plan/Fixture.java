@@ -9,6 +9,7 @@ import io.dbrouter.internal.placement.Placement;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Dialect;
 import java.util.Arrays;
@@ -24,26 +25,30 @@ final class Fixture {
   private static final Names NAMES =
       new Names(List.of("db01", "db02"), List.of("_000", "_001", "_002", SUFFIX), "_%03d");
 
-  static final ShardMap MAP =
+  static final Topology MAP =
       map(
           List.of(
               Table.listed("invoice", "user_id", true),
               Table.listed("invoice_line", "user_id", true),
               Table.listed("account", "user_id", false)));
-  static final ShardMap NONE_LISTED = map(List.of());
+  static final Topology NONE_LISTED = map(List.of());
 
   private Fixture() {}
 
-  private static ShardMap map(List<Table> tables) {
+  private static Topology map(List<Table> tables) {
     HashStrategy jump = Hashes.builtIn(1).get(0);
-    return new ShardMap(
-        new Placement(new Layout(2, 4), jump, KeyCase.EXACT), NAMES, new Tables(tables, NAMES));
+    return Topology.of(
+        new ShardMap(
+            new Placement(new Layout(2, 4), jump, KeyCase.EXACT),
+            NAMES,
+            new Tables(tables, NAMES)));
   }
 
   /** A call on tables whose key columns are numbers. */
   static Request request(Dialect dialect, String sql, Route route, Object... values) {
     KeyColumn numeric =
-        new KeyColumn("user_id", KeyColumn.Kind.NUMERIC, 1, false, false, false, key -> true);
+        new KeyColumn(
+            "user_id", KeyColumn.Kind.NUMERIC, 1, false, false, false, false, key -> true);
     return new Request(
         () -> "The call",
         sql,

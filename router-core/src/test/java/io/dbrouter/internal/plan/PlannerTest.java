@@ -133,7 +133,7 @@ class PlannerTest {
   @ParameterizedTest
   @MethodSource("foreignKeys")
   void refusesAKeyOfAnotherShardUnderARoute(Dialect dialect, String sql) {
-    Route route = new Routes(Fixture.MAP.placement()).toKey("0", null);
+    Route route = Routes.toKey(Fixture.MAP.main(), "0", null);
 
     assertThatThrownBy(() -> plan(dialect, sql, route)).hasMessageContaining("belongs in db02");
   }

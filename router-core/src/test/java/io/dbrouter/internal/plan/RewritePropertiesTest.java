@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.dbrouter.RoutingException;
-import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.schema.DdlStatement;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.scope.Routes;
@@ -63,7 +63,7 @@ class RewritePropertiesTest {
   @Property(seed = SEED, tries = TRIES)
   void refusesADamagedScriptOrKeepsItsText(
       @ForAll("damaged") Sample sample, @ForAll boolean listed) {
-    ShardMap tables = listed ? Fixture.MAP : Fixture.NONE_LISTED;
+    Topology tables = listed ? Fixture.MAP : Fixture.NONE_LISTED;
     try {
       assertThat(DdlStatement.parse(sample.sql(), sample.dialect(), tables))
           .allSatisfy(
@@ -77,7 +77,7 @@ class RewritePropertiesTest {
 
   @Property(seed = SEED, tries = TRIES)
   void plansDamagedTextOrRefusesIt(@ForAll("damaged") Sample sample, @ForAll boolean routed) {
-    Route route = routed ? new Routes(Fixture.MAP.placement()).toKey("0", null) : Route.ALL;
+    Route route = routed ? Routes.toKey(Fixture.MAP.main(), "0", null) : Route.ALL;
     Request request = Fixture.request(sample.dialect(), sample.sql(), route, 0L, 42L, 0L);
 
     Throwable failure =

@@ -13,6 +13,7 @@ import io.dbrouter.internal.placement.Names;
 import io.dbrouter.internal.placement.Placement;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,10 +31,8 @@ class ShardRouterTest {
     Placement placement =
         new Placement(new Layout(2, 4), Hashes.named("jump", Hashes.builtIn(1)), KeyCase.EXACT);
     Names names = Names.of(placement.layout());
-    return new ThreadShardRouter(
-        new ShardMap(placement, names, new Tables(List.of(), names)),
-        new Routes(placement),
-        new Traffic(new Layout(1, 1)));
+    ShardMap map = new ShardMap(placement, names, new Tables(List.of(), names));
+    return new ThreadShardRouter(map, new Routes(Topology.of(map)), new Traffic(new Layout(1, 1)));
   }
 
   @AfterEach

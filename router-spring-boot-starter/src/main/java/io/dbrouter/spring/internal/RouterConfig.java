@@ -16,6 +16,7 @@ import io.dbrouter.internal.placement.Placement;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.spring.internal.RouterProperties.SourceProperties;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -150,11 +151,12 @@ public final class RouterConfig {
           .forEach((name, table) -> tables.add(Table.listed(name, table.column(), table.split())));
     }
     return new Settings(
-        new ShardMap(
-            new Placement(
-                layout, hash, Objects.requireNonNullElse(properties.keyCase(), KeyCase.EXACT)),
-            names,
-            new Tables(tables, names)),
+        Topology.of(
+            new ShardMap(
+                new Placement(
+                    layout, hash, Objects.requireNonNullElse(properties.keyCase(), KeyCase.EXACT)),
+                names,
+                new Tables(tables, names))),
         Objects.requireNonNullElse(properties.key(), ""),
         properties.defaultDatasource(),
         properties.keyCase() != null,
