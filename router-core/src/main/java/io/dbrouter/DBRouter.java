@@ -23,7 +23,8 @@ public @interface DBRouter {
    * <p>The path starts at the parameter of that name or {@code @Param}. If there is none, it starts
    * at a property of the one argument (bean, record or map) that has it. On an annotated method, a
    * lone scalar argument is the key whatever its name. Under a type's annotation, a method without
-   * the key uses the enclosing route, and fails if there is none.
+   * the key uses the enclosing route. With none, a mapper's statement goes where its SQL says, and
+   * another bean's method fails.
    *
    * <p>On a mapper method the path may lead into the elements of a collection or an array, which
    * may also be the keys themselves. The rows of an insert, or a top-level {@code key IN}, are then
