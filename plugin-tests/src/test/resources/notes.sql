@@ -1,2 +1,3 @@
 CREATE TABLE note (id BIGINT PRIMARY KEY, user_id VARCHAR(40), body VARCHAR(99));
 CREATE TABLE task (user_id VARCHAR(40), state VARCHAR(9));
+CREATE TABLE purchase (id BIGINT PRIMARY KEY, user_id BIGINT, item VARCHAR(20), version INT DEFAULT 0, deleted INT DEFAULT 0);

@@ -88,9 +88,7 @@ class DeadlockTest extends ShopTest {
     Runnable raise = () -> bean(Totals.class).raise(List.of(ANN, AMY));
     Runnable call = transactional ? () -> inTransaction(raise) : raise;
 
-    // The rival is older, has written more and waits later, so that each server spares it.
-    try (Connection rival = holding(shop.db01, "UPDATE invoice_003 SET note = 'held'")) {
-      Locks.run(rival, "INSERT INTO outbox VALUES ('a')" + ", ('a')".repeat(50));
+    try (Connection rival = Locks.strongRival(shop.db01, "UPDATE invoice_003 SET note = 'held'")) {
       CompletableFuture<Void> victim = inAnotherThread(call);
       awaitWaiters(shop, 1);
       Locks.run(rival, "UPDATE invoice_002 SET note = 'held'");

@@ -25,6 +25,13 @@ final class Locks {
     return connection;
   }
 
+  /** The same with many writes. In a deadlock, each server spares it if it is the last to wait. */
+  static Connection strongRival(TestDatabase database, String sql) throws SQLException {
+    Connection rival = holding(database, sql);
+    run(rival, "INSERT INTO outbox VALUES ('a')" + ", ('a')".repeat(50));
+    return rival;
+  }
+
   static void run(Connection connection, String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.execute(sql);

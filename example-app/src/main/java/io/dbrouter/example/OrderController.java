@@ -20,9 +20,11 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping(path = "/orders", produces = MediaType.APPLICATION_JSON_VALUE)
 class OrderController {
   private final OrderService orders;
+  private final PurchaseMapper purchases;
 
-  OrderController(OrderService orders) {
+  OrderController(OrderService orders, PurchaseMapper purchases) {
     this.orders = orders;
+    this.purchases = purchases;
   }
 
   @PostMapping(consumes = MediaType.APPLICATION_JSON_VALUE)
@@ -39,5 +41,15 @@ class OrderController {
           @Pattern(regexp = NewOrder.PRINTABLE, message = NewOrder.NOT_PRINTABLE)
           String userId) {
     return orders.ordersOf(userId);
+  }
+
+  @GetMapping("/products")
+  List<Purchase> products(
+      @RequestParam
+          @NotBlank
+          @Size(max = 64)
+          @Pattern(regexp = NewOrder.PRINTABLE, message = NewOrder.NOT_PRINTABLE)
+          String userId) {
+    return purchases.purchasesOf(userId);
   }
 }

@@ -66,6 +66,27 @@ class OrderApiTest {
   }
 
   @Test
+  void theMapperWithNoAnnotationReadsOnlyTheUsersShard() throws Exception {
+    app.place(order("ivan", PEN, line("ink", "3", "2.10")));
+    app.place(order("ivan", PEN));
+    Shard shard = app.locate("ivan");
+    String elsewhere = shard.database().equals("db01") ? "db02" : "db01";
+    app.execute(
+        elsewhere,
+        """
+        INSERT INTO orders_000 VALUES ('stray', 'ivan', 1, NOW());
+        INSERT INTO order_line_000 VALUES ('stray', 1, 'ivan', 'pen', 1, 1)""");
+
+    assertThat(app.get("/orders/products?userId=ivan").body())
+        .isEqualTo(
+            """
+            [{"product":"ink","quantity":3,"total":6.30},\
+            {"product":"pen","quantity":2,"total":2.20}]""");
+    assertThat(app.get("/orders/products?userId=nobody").body()).isEqualTo("[]");
+    assertThat(app.get("/orders/products?userId=").status()).isEqualTo(400);
+  }
+
+  @Test
   void theLargestOrderFitsToTheCent() throws Exception {
     String user = "u".repeat(64);
     String line = line("p".repeat(100), "9999", "999999.99");

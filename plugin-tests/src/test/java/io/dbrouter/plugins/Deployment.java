@@ -14,7 +14,10 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** A Boot application on two fresh databases, with the split table note and the plain one task. */
+/**
+ * A Boot application on two fresh databases, with the split tables note and purchase, and the plain
+ * one task.
+ */
 final class Deployment implements AutoCloseable {
   private final List<TestDatabase> databases =
       List.of(Server.configured().create(), Server.configured().create());
@@ -36,6 +39,7 @@ final class Deployment implements AutoCloseable {
                 "db-router.key-case=exact",
                 "db-router.schema=classpath:notes.sql",
                 "db-router.tables.note.column=user_id",
+                "db-router.tables.purchase.column=user_id",
                 "db-router.tables.task.column=user_id",
                 "db-router.tables.task.split=false",
                 "db-router.datasource-defaults.hikari.maximum-pool-size=4")
@@ -56,12 +60,17 @@ final class Deployment implements AutoCloseable {
 
   /** Every note over plain JDBC, each as in "db02.note_003 7 body". */
   List<String> storedNotes() {
+    return stored("id, body", "note");
+  }
+
+  /** The same for any split table. */
+  List<String> stored(String columns, String logical) {
     List<String> rows = new ArrayList<>();
     for (int slot = 0; slot < 8; slot++) {
-      String table = "note_00" + slot % 4;
+      String table = logical + "_00" + slot % 4;
       String place = "db0" + (slot / 4 + 1) + "." + table + " ";
       database(slot / 4 + 1)
-          .rows("SELECT id, body FROM " + table + " ORDER BY id")
+          .rows("SELECT " + columns + " FROM " + table + " ORDER BY id")
           .forEach(row -> rows.add(place + row));
     }
     return rows;
