@@ -13,7 +13,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.dbrouter.AcrossDatabases;
 import io.dbrouter.PartialCommitException;
 import io.dbrouter.testing.Server;
-import io.dbrouter.testing.TestDatabase;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -40,12 +39,11 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Transactions that may write to several databases. */
 class AcrossDatabasesTest {
   private static final Server server = Server.configured();
-  private static final String[] PROPERTIES = {
-    "spring.main.sources=" + Across.class.getName() + "," + Importer.class.getName(),
-    "db-router.across-lock-timeout=1s",
-    "db-router.layout-trust=10m" // so that only the commit meets a lost connection
-  };
-  private static final Shop shop = new Shop(server, PROPERTIES);
+  private static final String BEANS =
+      "spring.main.sources=" + Across.class.getName() + "," + Importer.class.getName();
+  private static final String FOR_BOTH =
+      "INSERT INTO invoice (id, user_id) VALUES (1, 42), (1, 100001)";
+  private static final Shop shop = new Shop(server, BEANS, "db-router.across-lock-timeout=1s");
 
   /** Has no transaction of its own. */
   @AcrossDatabases
@@ -205,7 +203,7 @@ class AcrossDatabasesTest {
     invoices.add(1, ANN);
     invoices.add(1, AMY);
 
-    try (var patient = shop.start(PROPERTIES[0]);
+    try (var patient = shop.start(BEANS);
         Connection rival = Locks.strongRival(shop.db01, "UPDATE invoice_003 SET note = 'held'")) {
       AnySql mapper = patient.getBean(AnySql.class);
       String update = "UPDATE invoice SET total = 1 WHERE user_id = #{v[0]}";
@@ -231,8 +229,8 @@ class AcrossDatabasesTest {
 
   @Test
   void aFailedCommitSaysWhichDatabasesCommitted() {
-    try (var app = shop.start(PROPERTIES)) {
-      PartialCommitException failure = loseTheConnection(app, BOB, shop.db02);
+    try (var app = withFailingCommitsIn("db02")) {
+      PartialCommitException failure = failureOfAWriteToBoth(app);
 
       assertThat(failure.committed()).containsExactly("db01");
       assertThat(failure.failed()).isEqualTo("db02");
@@ -244,8 +242,8 @@ class AcrossDatabasesTest {
 
   @Test
   void theDatabasesAfterAFailedCommitRollBack() {
-    try (var app = shop.start(PROPERTIES)) {
-      PartialCommitException failure = loseTheConnection(app, ANN, shop.db01);
+    try (var app = withFailingCommitsIn("db01")) {
+      PartialCommitException failure = failureOfAWriteToBoth(app);
 
       assertThat(failure.committed()).isEmpty();
       assertThat(failure.failed()).isEqualTo("db01");
@@ -255,20 +253,38 @@ class AcrossDatabasesTest {
     }
   }
 
-  /** Writes to both databases, and has the server end this user's session before the commit. */
-  private static PartialCommitException loseTheConnection(
-      ConfigurableApplicationContext app, long user, TestDatabase database) {
+  @Test
+  void aConnectionThatIsLostBeforeTheCommitLetsNoPartCommit() {
     String session = server.pick("SESSION_ID()", "CONNECTION_ID()", "pg_backend_pid()");
     String end =
         server.pick("CALL ABORT_SESSION(%s)", "KILL %s", "SELECT pg_terminate_backend(%s, 5000)");
-    Runnable work =
-        () -> {
-          Stream.of(BOB, ANN).forEach(each -> app.getBean(Invoices.class).add(1, each));
-          String query = "SELECT " + session + " FROM invoice WHERE user_id = " + user;
-          database.execute(end.formatted(app.getBean(AnySql.class).select(query).get(0)));
-        };
 
-    Throwable failure = catchThrowable(() -> app.getBean(Across.class).run(work));
+    try (var app = shop.start(BEANS)) {
+      AnySql mapper = app.getBean(AnySql.class);
+      Runnable work =
+          () -> {
+            mapper.update(FOR_BOTH);
+            String query = "SELECT " + session + " FROM invoice WHERE user_id = 42";
+            shop.db02.execute(end.formatted(mapper.select(query).get(0)));
+          };
+
+      assertThatThrownBy(() -> app.getBean(Across.class).run(work)).hasMessageContaining("db02");
+    }
+
+    assertThat(stored()).isEmpty();
+  }
+
+  private static ConfigurableApplicationContext withFailingCommitsIn(String database) {
+    return shop.start(
+        BEANS,
+        "db-router.datasources.%s.driver-class-name=%s"
+            .formatted(database, FailingCommits.class.getName()));
+  }
+
+  private static PartialCommitException failureOfAWriteToBoth(ConfigurableApplicationContext app) {
+    Throwable failure =
+        catchThrowable(
+            () -> app.getBean(Across.class).run(() -> app.getBean(AnySql.class).update(FOR_BOTH)));
 
     assertThat(failure).isInstanceOf(PartialCommitException.class);
     return (PartialCommitException) failure;

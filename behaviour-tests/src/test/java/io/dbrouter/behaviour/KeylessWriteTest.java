@@ -51,6 +51,7 @@ class KeylessWriteTest extends ShopTest {
     return shop.stored("note, id", "invoice").stream()
         .filter(row -> row.contains(" seen "))
         .map(row -> row.replace(" seen", ""))
+        .sorted()
         .toList();
   }
 

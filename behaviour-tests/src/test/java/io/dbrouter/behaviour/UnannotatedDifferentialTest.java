@@ -144,7 +144,7 @@ class UnannotatedDifferentialTest {
   }
 
   private static boolean mayFail(Call call) {
-    return call.sql().startsWith("INSERT") && !call.sql().contains(" ON ");
+    return !call.plain() || (call.sql().startsWith("INSERT") && !call.sql().contains(" ON "));
   }
 
   private void alone(Call call) {

@@ -23,18 +23,22 @@ class WholeAnswersTest extends ShopTest {
   private static final String USERS =
       " user_id IN <foreach collection='users' item='u' open='(' separator=',' close=')'>#{u}</foreach>";
 
-  record Search(String note) {}
+  record Search(long amount) {}
 
   /** Each method serves one test, since a warning comes once. */
   @Mapper
   interface Routed {
-    @DBRouter(key = "note")
-    @Update("UPDATE invoice SET total = 1 WHERE note = #{note}")
-    int settle(String note);
+    @DBRouter(key = "amount")
+    @Update("UPDATE invoice SET note = 'paid' WHERE total = #{amount}")
+    int settle(long amount);
+
+    @DBRouter(key = "amount")
+    @Select("SELECT COUNT(*) FROM invoice WHERE total = #{amount}")
+    int count(Search search);
 
     @DBRouter(key = "note")
     @Select("SELECT COUNT(*) FROM invoice WHERE note = #{note}")
-    int count(Search search);
+    int countNoted(String note);
 
     @DBRouter(key = "userId")
     @Select("SELECT user_id FROM invoice WHERE id = #{invoiceId}")
@@ -79,7 +83,7 @@ class WholeAnswersTest extends ShopTest {
     for (long user = 0; user < 20; user++) {
       invoices.add(100 + user, user);
     }
-    new ExtraTable(shop, "invoice").onEach("UPDATE %s SET note = 'open'");
+    new ExtraTable(shop, "invoice").onEach("UPDATE %s SET note = 'open', total = 50");
   }
 
   private static List<String> warnings(CapturedOutput output) {
@@ -92,17 +96,24 @@ class WholeAnswersTest extends ShopTest {
 
   @Test
   void anUpdateByAnotherColumnThanTheKeyChangesAllItsRows(CapturedOutput output) {
-    assertThat(routed.settle("open")).isEqualTo(20);
-    assertThat(routed.settle("secret")).isZero();
+    assertThat(routed.settle(50)).isEqualTo(20);
+    assertThat(routed.settle(987654)).isZero();
 
-    assertThat(shop.stored("total", "invoice")).hasSize(20).allMatch(row -> row.endsWith("1.00"));
+    assertThat(shop.stored("note", "invoice")).hasSize(20).allMatch(row -> row.endsWith("paid"));
     assertWarnedOnce(output);
-    assertThat(output.getAll()).doesNotContain("secret");
+    assertThat(output.getAll()).doesNotContain("987654");
   }
 
   @Test
   void theRoutingArgumentMayBeAProperty(CapturedOutput output) {
-    assertThat(routed.count(new Search("open"))).isEqualTo(20);
+    assertThat(routed.count(new Search(50))).isEqualTo(20);
+
+    assertWarnedOnce(output);
+  }
+
+  @Test
+  void theRoutingArgumentNeedNotFitTheKeyColumn(CapturedOutput output) {
+    assertThat(routed.countNoted("open")).isEqualTo(20);
 
     assertWarnedOnce(output);
   }
@@ -199,9 +210,7 @@ class WholeAnswersTest extends ShopTest {
   void noSuffixShowsInALabel() {
     invoices.add(1, BOB);
 
-    Map<String, Object> row = routed.unaliased(BOB);
-
-    assertThat(row.values()).containsExactly(1L);
-    assertThat(row.keySet()).singleElement().asString().doesNotContain("_002");
+    // H2's label has a dot, at which MyBatis nests the map.
+    assertThat(routed.unaliased(BOB).toString()).contains("=1}").doesNotContain("_002");
   }
 }
