@@ -69,7 +69,7 @@ final class Conditions {
   }
 
   long id() {
-    return 1 + data.nextInt(Workload.SALES);
+    return 1L + data.nextInt(Workload.SALES);
   }
 
   String value(Object value) {
@@ -111,7 +111,8 @@ final class Conditions {
                         () ->
                             "(%s, %s)"
                                 .formatted(
-                                    value(user), value(user + Workload.USERS * data.nextInt(3))))),
+                                    value(user),
+                                    value(user + Workload.USERS * (long) data.nextInt(3))))),
         () ->
             "(%s = %s AND %s.amount > 4 OR %1$s = %s AND %3$s.amount < 3)"
                 .formatted(key, value(user), table, value(user)));

@@ -83,7 +83,7 @@ class UnannotatedDifferentialTest {
   @ParameterizedTest
   @EnumSource
   void nothingDiffersFromOneUnshardedDatabase(ExecutorType type) throws SQLException {
-    long seed = SEED * 10 + type.ordinal();
+    long seed = SEED * 10 + List.of(ExecutorType.values()).indexOf(type);
     Workload workload = new Workload(seed, server);
     Random random = new Random(seed);
     sharded = new SqlSessionTemplate(bean(SqlSessionFactory.class), type);
