@@ -113,14 +113,6 @@ class ConnectionStateTest extends ShopTest {
   }
 
   @Test
-  void theLastIdIsRefusedOnceItsSessionHasEnded() {
-    onlyOn(Server.Kind.MYSQL, Server.Kind.POSTGRESQL);
-    tickets.add(BOB);
-
-    assertRefusal(() -> sql.select(LAST_ID));
-  }
-
-  @Test
   void whatAWriteOfSeveralPartsLeftIsRefused() {
     onlyOn(Server.Kind.MYSQL, Server.Kind.POSTGRESQL);
 

@@ -2,6 +2,7 @@ package io.dbrouter.internal.connection;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.PartialCommitException;
 import io.dbrouter.RoutingException;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.sql.Dialect;
@@ -88,7 +89,10 @@ public final class Session {
     }
     Binding needed = leftovers.neededBy(uses);
     Database database = wanted;
-    if (!tied && needed != null) {
+    if (!tied && needed != null && !writes) {
+      leftovers.note(needed, writes, uses);
+      return needed; // not even the layout record is read first, which would change a count
+    } else if (!tied && needed != null) {
       database = needed.database;
     } else if (!tied && !wanted.isShard() && followsTransaction(uses)) {
       database = requireNonNull(holdings.home()).database;
@@ -319,6 +323,10 @@ public final class Session {
       }
     } catch (RoutingException | SQLException e) {
       Failures.after(e, this::rollback);
+      if (e instanceof PartialCommitException) { // the caller's rollback must not fail and hide it
+        Failures.after(e, holdings::releaseAll);
+        Failures.after(e, this::forgetTransaction);
+      }
       throw e;
     }
     end(true);

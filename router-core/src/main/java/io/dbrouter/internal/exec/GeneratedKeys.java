@@ -40,7 +40,7 @@ final class GeneratedKeys implements Proxies.Handler {
         results.put(step.statement, step.statement.getGeneratedKeys());
       }
     }
-    if (results.size() == 1) {
+    if (results.size() == 1 && steps.stream().allMatch(step -> step.part.rows().isEmpty())) {
       return results.values().iterator().next();
     }
     Map<Long, Writes.Step> byRow = new TreeMap<>();

@@ -20,6 +20,11 @@ public interface Caller {
     return false;
   }
 
+  /** Whether it will read the ids that an insert generates. */
+  default boolean readsGeneratedKeys() {
+    return false;
+  }
+
   /** Whether the parameter at this position is the argument that the rule took its key from. */
   default boolean passes(int position, KeyRule rule) {
     return false;

@@ -163,7 +163,10 @@ final class KeyGuard {
           Refusal.Reason.BAD_KEY,
           "would store a row with no key in " + store.key() + ". Give the column the row's key.");
     }
-    boolean suspect = column.replacesZero() || store.change().ignores();
+    // A database drops spaces that do not fit, and with IGNORE it drops anything.
+    boolean mayBeCut =
+        store.change().ignores() || (value instanceof String text && text.endsWith(" "));
+    boolean suspect = column.replacesZero() || mayBeCut;
     String key = suspect ? KeyColumn.text(value) : null;
     if (key != null && key.equals("0") && column.replacesZero() && store.insertion() != null) {
       throw request.refusal(
@@ -171,12 +174,12 @@ final class KeyGuard {
           "inserts 0 into the AUTO_INCREMENT column "
               + store.key()
               + ", which would store another key. Give the row its key before you insert it.");
-    } else if (key != null && store.change().ignores() && !column.fits().test(key)) {
+    } else if (key != null && mayBeCut && !column.fits().test(key)) {
       throw request.refusal(
           Refusal.Reason.BAD_KEY,
           "has a key that does not fit "
               + store.key()
-              + ", and IGNORE would store another in its place. Correct the key, or widen the column.");
+              + ", and the database would store another in its place. Correct the key, or widen the column.");
     }
   }
 

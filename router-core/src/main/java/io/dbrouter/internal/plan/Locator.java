@@ -101,9 +101,9 @@ final class Locator {
   }
 
   /** Under a key's route, refuses keys of other shards. */
-  void checkSearches(Route.Key route) throws SQLException {
+  void checkSearches(Route.Key route, boolean isKeyOfTables) throws SQLException {
     for (int i = 0; i < analysis.sharded().size(); i++) {
-      if (analysis.sharded().get(i).group() == route.group()) {
+      if (isKeyOfTables && analysis.sharded().get(i).group() == route.group()) {
         guard.checkRouteKey(analysis.sharded().get(i), route);
       }
     }

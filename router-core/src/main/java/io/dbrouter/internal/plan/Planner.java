@@ -65,15 +65,18 @@ public final class Planner {
     }
     Locator locator = new Locator(analysis, request);
     if (scope instanceof Route.Key route) {
-      locator.checkSearches(route);
       Sign sign = locator.findSign(route);
+      locator.checkSearches(route, sign == null);
       Plan full = sign == null ? null : inFull(analysis, request, sign);
       if (full != null) {
         return full;
       }
     }
     Locations locations = locator.locate(keyless);
-    Plan together = SinglePlanner.plan(analysis, request, locator, locations);
+    Plan together =
+        WritePlanner.mustMatchKeysToRows(analysis, request)
+            ? null
+            : SinglePlanner.plan(analysis, request, locator, locations);
     return together != null ? together : cutUp(analysis, request, locator, locations);
   }
 

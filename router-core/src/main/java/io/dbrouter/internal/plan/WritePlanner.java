@@ -3,6 +3,7 @@ package io.dbrouter.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.sql.Change;
+import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Query;
 import io.dbrouter.internal.sql.Select;
@@ -32,6 +33,19 @@ final class WritePlanner {
     this.locator = locator;
     this.locations = locations;
     this.tokens = analysis.tokens();
+  }
+
+  /** An upsert gives no id for some rows, and the caller would give the next row's to those. */
+  static boolean mustMatchKeysToRows(Analysis analysis, Request request) {
+    return analysis.syntax().body() instanceof Change change
+        && change.verb() == Change.Verb.INSERT
+        && change.upserts()
+        && !change.returns()
+        && !request.scope().isRoute()
+        && request.caller().readsGeneratedKeys()
+        && analysis.syntax().tables().size() == 1
+        && change.insertions().get(0).list() != null
+        && !(change.insertions().get(0).rows() instanceof List<Expr> rows && rows.size() == 1);
   }
 
   /** For DDL and the like, which does the same to every physical table. */
@@ -104,12 +118,22 @@ final class WritePlanner {
       return copy(store, target);
     }
     ShardText text = new ShardText(analysis, request, locations, target);
+    // MySQL tells only one id for an upsert, so each row needs a statement of its own.
+    boolean rowByRow =
+        tokens.dialect() == Dialect.MYSQL
+            && !change.assignments().isEmpty()
+            && mustMatchKeysToRows(analysis, request);
+    List<Plan.Part> parts = new ArrayList<>();
     Map<Place, List<Integer>> rows = new TreeMap<>();
     int[] count = {0};
     ObjIntConsumer<Expr> share =
         (row, slot) -> {
           Place place = Place.of(target.place(slot));
           text.share(row, place);
+          if (rowByRow) {
+            text.finishSharing(list);
+            parts.add(text.statement(place, List.of(count[0])));
+          }
           rows.computeIfAbsent(place, unused -> new RowNumbers()).add(count[0]++);
         };
     if (store != null) {
@@ -121,10 +145,11 @@ final class WritePlanner {
       }
     }
     text.finishSharing(list);
-    List<Plan.Part> parts = new ArrayList<>();
     for (Map.Entry<Place, List<Integer>> shard : rows.entrySet()) {
       check(target, shard.getKey());
-      parts.add(text.statement(shard.getKey(), shard.getValue()));
+      if (!rowByRow) {
+        parts.add(text.statement(shard.getKey(), shard.getValue()));
+      }
     }
     return new Plan.Write(parts, analysis);
   }

@@ -3,6 +3,7 @@ package io.dbrouter.internal.plugin;
 import io.dbrouter.internal.key.KeyRule;
 import io.dbrouter.internal.plan.Caller;
 import java.util.List;
+import org.apache.ibatis.executor.keygen.Jdbc3KeyGenerator;
 import org.apache.ibatis.mapping.BoundSql;
 import org.apache.ibatis.mapping.MappedStatement;
 import org.apache.ibatis.mapping.ParameterMapping;
@@ -24,6 +25,12 @@ record MappedCall(MappedStatement statement, MapperMethods methods, BoundSql bou
   @Override
   public boolean writes() {
     return statement.getSqlCommandType() != SqlCommandType.SELECT || statement.isDirtySelect();
+  }
+
+  @Override
+  public boolean readsGeneratedKeys() {
+    return statement.getKeyGenerator() instanceof Jdbc3KeyGenerator
+        && statement.getKeyProperties() != null;
   }
 
   @Override

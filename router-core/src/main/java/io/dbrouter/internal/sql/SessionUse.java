@@ -105,6 +105,7 @@ public enum SessionUse {
         tokens.are(i + 1, ":", "=")
             || tokens.is(i - 1, "INTO")
             || tokens.is(i - 1, "SET")
+            || tokens.are(i - 2, "SET", "(")
             || tokens.is(0, "CALL");
     return sets ? SETS_VARIABLE : READS_VARIABLE;
   }

@@ -62,6 +62,7 @@ public final class Tokens {
     return dialect;
   }
 
+  @SuppressWarnings("EnumOrdinal") // only KINDS reads it back
   int add(Kind kind, int start, int end) {
     if (size / PAGE == pages.size()) {
       pages.add(new long[PAGE]);
