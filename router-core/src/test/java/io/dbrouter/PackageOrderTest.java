@@ -21,6 +21,7 @@ class PackageOrderTest {
               ".internal.key",
               ".internal.scope",
               ".internal.sql",
+              ".internal.transfer",
               ".internal.plan",
               ".internal.record",
               ".internal.connection",

@@ -3,11 +3,9 @@ package io.dbrouter.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dbrouter.AllShards;
 import io.dbrouter.DBRouter;
-import io.dbrouter.testing.Server;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -120,7 +118,8 @@ class AllShardsTest extends ShopTest {
     addThree();
     shop.db02.execute("ALTER TABLE invoice_001 RENAME TO hidden");
     try {
-      assertThatThrownBy(all::count).hasMessageContaining("On the shard db02.invoice_001");
+      assertThatThrownBy(all::count)
+          .hasMessageContaining("On the shard db02.invoice_000 to db02.invoice_003");
       assertThatThrownBy(() -> all.update("DELETE FROM invoice"))
           .hasMessageContaining("On the shard db02.invoice_001");
     } finally {
@@ -185,27 +184,7 @@ class AllShardsTest extends ShopTest {
       quoteCharacter = '`',
       textBlock =
           """
-      SELECT COUNT(DISTINCT total) FROM invoice | aggregate of DISTINCT
-      SELECT DISTINCT total FROM invoice | Use GROUP BY
-      SELECT total FROM invoice GROUP BY total HAVING COUNT(*) > 1 | HAVING
-      SELECT SUM(id) OVER (ORDER BY id) FROM invoice | window function
-      SELECT id FROM invoice WHERE total > (SELECT AVG(total) FROM invoice) | subquery
-      SELECT i.id FROM invoice i JOIN invoice_line l ON l.invoice_id = i.id | not on the key
-      SELECT i.id FROM invoice i JOIN invoice_line l ON l.user_id = i.user_id OR l.id = 1 | not on the key
-      SELECT i.id FROM invoice i JOIN invoice_line l ON l.user_id = l.user_id | not on the key
-      SELECT i.id FROM invoice i JOIN invoice_line l ON l.id BETWEEN 0 AND l.user_id = i.user_id | not on the key
-      SELECT i.id FROM invoice i, invoice_line l | not on the key
-      SELECT i.id FROM invoice i RIGHT JOIN account a ON a.user_id = i.user_id | not on the key
-      SELECT i.id FROM account a LEFT JOIN invoice i ON a.user_id = i.user_id | outer join
-      SELECT SUM(total) + 1 FROM invoice | around an aggregate
-      SELECT note, COUNT(*) FROM invoice GROUP BY id | neither grouped
-      SELECT id FROM invoice ORDER BY RAND() | does not know
-      SELECT -id AS id FROM invoice ORDER BY id + 0 | alias or a column
-      SELECT ABS(i.id) AS id, COUNT(*) FROM invoice i GROUP BY id | alias or a column
-      SELECT id FROM invoice_line ORDER BY paid_at < NOW() | current time
-      SELECT i.id FROM invoice i JOIN outbox o ON o.message = i.note | not on the key
-      SELECT id FROM invoice UNION SELECT id FROM invoice | This form of query
-      SELECT id FROM invoice ORDER BY id LIMIT 1 OFFSET 10001 | limit across shards is 10000
+      SELECT id FROM invoice ORDER BY id LIMIT 1 FOR UPDATE | locks or changes rows
       INSERT INTO outbox VALUES ('a') | is an insert
       DELETE FROM invoice LIMIT 1 | write with LIMIT
       UPDATE invoice SET note = 'a', user_id = user_id + 1 | change of the key
@@ -224,20 +203,6 @@ class AllShardsTest extends ShopTest {
   }
 
   @Test
-  void eachProductsOwnTrapIsRefused() {
-    assumeTrue(server.kind() != Server.Kind.H2);
-
-    assertRefused(
-        () ->
-            all.select(
-                server.pick(
-                    "",
-                    "SELECT SUM(id / 3) FROM invoice",
-                    "SELECT id::text FROM invoice ORDER BY id")),
-        server.pick("", "sum of quotients", "alias or a column"));
-  }
-
-  @Test
   void closingAnOldCursorLeavesTheNextAlone() throws Exception {
     addThree();
     try (SqlSession session = sessions.openSession(ExecutorType.REUSE)) {
@@ -247,20 +212,5 @@ class AllShardsTest extends ShopTest {
       first.close();
       assertThat(second).hasSize(3);
     }
-  }
-
-  @Test
-  void aCollationThatCannotBeReproducedIsRefused() {
-    assumeTrue(server.kind() != Server.Kind.H2);
-    router.run(
-        ANN,
-        () -> sql.update("INSERT INTO invoice (id, user_id, note) VALUES (1, #{v[0]}, 'a')", ANN));
-
-    assertRefused(
-        () ->
-            all.select(
-                "SELECT id FROM invoice ORDER BY note COLLATE "
-                    + server.pick("", "utf8mb4_czech_ci", "\"en-x-icu\"")),
-        "cannot reproduce");
   }
 }

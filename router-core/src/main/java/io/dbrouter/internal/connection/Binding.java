@@ -9,6 +9,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A physical connection that a logical one holds, with the statements in progress on it. */
@@ -29,6 +30,7 @@ public final class Binding {
   private boolean apart;
   private boolean kept;
   private boolean released;
+  private List<AutoCloseable> cleanUps = List.of();
 
   // Of the present transaction:
   private boolean begun;
@@ -262,6 +264,22 @@ public final class Binding {
     kept = true;
   }
 
+  /** The latest runs first. */
+  void beforeRelease(AutoCloseable cleanUp) {
+    cleanUps = Stream.concat(Stream.of(cleanUp), cleanUps.stream()).toList();
+  }
+
+  /** A connection that cannot be cleaned up must not serve anyone else. */
+  private void cleanUp() throws SQLException {
+    for (int i = 0; i < cleanUps.size() && !connection.isClosed(); i++) {
+      try {
+        cleanUps.get(i).close();
+      } catch (Exception e) {
+        connection.abort(Runnable::run);
+      }
+    }
+  }
+
   boolean isKept() {
     return kept;
   }
@@ -307,6 +325,7 @@ public final class Binding {
   private void release(boolean commit) throws SQLException {
     released = true;
     try (connection) {
+      cleanUp();
       if (!connection.isClosed()) {
         end(commit);
         liftLockBound();

@@ -65,7 +65,8 @@ public final class Engine {
             routes,
             databases,
             new Catalogs(databases, settings.keyCaseChosen()),
-            traffic);
+            traffic,
+            100_000);
     this.dataSource =
         new RoutingDataSource(databases, routes, runner, traffic, settings.acrossLockTimeout());
     this.mappers = new Mappers(runner, keyRules);

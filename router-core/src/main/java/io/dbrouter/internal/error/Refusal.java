@@ -16,7 +16,8 @@ public final class Refusal extends RoutingException {
     WRONG_SHARD,
     SECOND_DATABASE,
     LAYOUT_CHANGED,
-    UNMERGEABLE
+    UNMERGEABLE,
+    GATHER_LIMIT
   }
 
   private final Reason reason;

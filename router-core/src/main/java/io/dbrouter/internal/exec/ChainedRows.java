@@ -21,7 +21,7 @@ final class ChainedRows implements Rows {
         queries.get(current).close();
       }
       if (++current < queries.size()) {
-        columns.checkAlike(queries.get(current).rows(), queries.get(current).part);
+        columns.checkAlike(queries.get(current).rows(), queries.get(current));
       }
     }
     return current < queries.size();

@@ -3,7 +3,6 @@ package io.dbrouter.internal.exec;
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.plan.Merge;
-import io.dbrouter.internal.plan.Plan;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -22,7 +21,7 @@ record Columns(ResultSetMetaData all, int visible, boolean hasStar, Ordering ord
   }
 
   /** Columns are read by position, so a * must stand for the same ones everywhere. */
-  void checkAlike(ResultSet other, Plan.Part part) throws SQLException {
+  void checkAlike(ResultSet other, ShardQuery query) throws SQLException {
     if (!hasStar) {
       return;
     }
@@ -34,7 +33,7 @@ record Columns(ResultSetMetaData all, int visible, boolean hasStar, Ordering ord
     if (!alike) {
       throw new Refusal(
           Refusal.Reason.UNMERGEABLE,
-          part.name().get()
+          query.name()
               + " has other columns than the first shard, or has them in another order. Name the columns, or make the tables alike.");
     }
   }

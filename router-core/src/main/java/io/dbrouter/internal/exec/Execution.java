@@ -18,16 +18,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The connections and statements of a call with several parts. Closing it gives all back. */
 final class Execution implements AutoCloseable {
-  private final Runner runner;
+  final Runner runner;
+  final Recipe recipe;
+  final Parameters parameters;
+  final Watch watch;
   private final Session session;
   private final SpanLease lease;
   private final Queue<Statement> statements = new ConcurrentLinkedQueue<>();
 
   /** See {@link SpanLease#open}. */
-  Execution(Runner runner, Session session, List<Plan.Part> parts, boolean writes, boolean atomic)
-      throws SQLException {
-    this.runner = runner;
-    this.session = session;
+  Execution(Call call, List<Plan.Part> parts, boolean writes, boolean atomic) throws SQLException {
+    this.runner = call.runner();
+    this.recipe = call.recipe();
+    this.parameters = call.parameters();
+    this.watch = call.watch();
+    this.session = call.session();
     this.lease =
         SpanLease.open(session, parts.stream().map(runner::database).toList(), writes, atomic);
   }
@@ -45,12 +50,12 @@ final class Execution implements AutoCloseable {
   }
 
   /** The same error, saying on which shard it happened. */
-  SQLException failed(Plan.Part part, SQLException error) {
-    return onShard(part, session.failed(lease.binding(runner.database(part)), error));
+  SQLException failed(Plan.Part part, String name, SQLException error) {
+    return onShard(name, session.failed(lease.binding(runner.database(part)), error));
   }
 
-  static SQLException onShard(Plan.Part part, SQLException error) {
-    String message = "On the shard " + part.name().get() + ": " + error.getMessage();
+  static SQLException onShard(String name, SQLException error) {
+    String message = "On the shard " + name + ": " + error.getMessage();
     String state = error.getSQLState();
     int code = error.getErrorCode();
     // Spring and others tell errors apart by their classes too.

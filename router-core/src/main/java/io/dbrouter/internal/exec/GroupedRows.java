@@ -28,7 +28,8 @@ final class GroupedRows implements Rows {
   private final Iterator<Group> groups;
   private @Nullable Group current;
 
-  GroupedRows(List<ShardQuery> queries, Merge merge, Columns columns) throws SQLException {
+  GroupedRows(List<ShardQuery> queries, Merge merge, Columns columns, int mostGroups)
+      throws SQLException {
     this.merge = merge;
     List<Merge.Term> grouping = requireNonNull(merge.groups());
     List<Merge.Term> sorting = merge.order().stream().map(Merge.Sort::term).toList();
@@ -42,8 +43,11 @@ final class GroupedRows implements Rows {
             Ordering.byEach(
                 Collections.nCopies(grouping.size(), Comparator.nullsFirst(Ordering::compare))));
     for (ShardQuery query : queries) {
-      columns.checkAlike(query.rows(), query.part);
+      columns.checkAlike(query.rows(), query);
       for (int row = 1; query.next(); row++) {
+        if (row >= mostGroups) {
+          throw new Inexact("its groups are too many", true);
+        }
         Measure.Partial[] partials = read(new Measure.Origin(query.rows(), row));
         byKey.merge(
             Stream.of(partials).limit(grouping.size()).map(Measure.Partial::value).toList(),

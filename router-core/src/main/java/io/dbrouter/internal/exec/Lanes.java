@@ -1,7 +1,10 @@
 package io.dbrouter.internal.exec;
 
+import static java.util.stream.Collectors.groupingBy;
+
+import io.dbrouter.internal.connection.Failures;
 import java.sql.SQLException;
-import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -10,10 +13,11 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the queries of different databases side by side, and those of one database in turn. */
+/** Runs the work of different databases side by side, and that of one database in turn. */
 final class Lanes {
   private static final int MOST_PER_CALL = 8;
   private static final int MOST_THREADS = 32;
@@ -26,35 +30,46 @@ final class Lanes {
           10,
           TimeUnit.SECONDS,
           new SynchronousQueue<>(),
-          task -> {
-            Thread thread = new Thread(task, "db-router-shards");
-            thread.setDaemon(true);
-            return thread;
-          },
+          Lanes::daemon,
           new ThreadPoolExecutor.CallerRunsPolicy());
 
   private Lanes() {}
 
-  /** Returns only when no query runs any more, since their connections are then given back. */
-  static void run(Collection<List<ShardQuery>> byDatabase) throws SQLException {
-    Queue<List<ShardQuery>> waiting = new ConcurrentLinkedQueue<>(byDatabase);
+  static Thread daemon(Runnable task) {
+    Thread thread = new Thread(task, "db-router-shards");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /** Returns only when nothing runs any more, since the connections are then given back. */
+  static void run(List<ShardQuery> queries, Watch watch, Failures.Step<ShardQuery> work)
+      throws SQLException {
+    Queue<List<ShardQuery>> waiting =
+        new ConcurrentLinkedQueue<>(
+            queries.stream()
+                .collect(
+                    groupingBy(
+                        query -> query.first().database(), LinkedHashMap::new, Collectors.toList()))
+                .values());
+    int lanes = Math.min(waiting.size(), MOST_PER_CALL);
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     Runnable lane =
         () -> {
           try {
-            for (List<ShardQuery> queries; (queries = waiting.poll()) != null; ) {
-              for (int i = 0; i < queries.size() && failure.get() == null; i++) {
-                queries.get(i).rows();
+            for (List<ShardQuery> local; (local = waiting.poll()) != null; ) {
+              for (int i = 0; i < local.size() && failure.get() == null; i++) {
+                work.run(local.get(i));
               }
             }
           } catch (SQLException | RuntimeException | Error e) {
-            failure.compareAndSet(null, e);
+            // A refusal must not abort a statement in the caller's transaction, which may go on.
+            if (failure.compareAndSet(null, e) && e instanceof SQLException why) {
+              watch.stop(why);
+            }
           }
         };
     List<CompletableFuture<Void>> others =
-        IntStream.range(1, Math.min(byDatabase.size(), MOST_PER_CALL))
-            .mapToObj(i -> CompletableFuture.runAsync(lane, THREADS))
-            .toList();
+        IntStream.range(1, lanes).mapToObj(i -> CompletableFuture.runAsync(lane, THREADS)).toList();
     lane.run();
     others.forEach(CompletableFuture::join);
     Throwable first = failure.get();

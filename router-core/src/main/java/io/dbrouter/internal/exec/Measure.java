@@ -1,6 +1,5 @@
 package io.dbrouter.internal.exec;
 
-import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.plan.Merge;
 import io.dbrouter.internal.sql.Dialect;
 import java.math.BigDecimal;
@@ -48,12 +47,8 @@ final class Measure {
           case CONSTANT, COUNT, SUM, AVG -> null;
         };
     if ((isComputed() || term.fallback() != null) && !floating && kind != ValueKind.EXACT) {
-      throw new Refusal(
-          Refusal.Reason.UNMERGEABLE,
-          term.text()
-              + " is a "
-              + columns.all().getColumnTypeName(column)
-              + ", which the router cannot combine across shards. Cast its values to numbers.");
+      throw new Inexact(
+          "the router cannot add values of the type " + columns.all().getColumnTypeName(column));
     }
   }
 

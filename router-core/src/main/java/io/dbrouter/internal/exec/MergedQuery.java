@@ -1,120 +1,167 @@
 package io.dbrouter.internal.exec;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
-
 import io.dbrouter.internal.connection.Failures;
-import io.dbrouter.internal.connection.Session;
 import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.internal.plan.Merge;
 import io.dbrouter.internal.plan.Plan;
 import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Fragment;
-import java.lang.reflect.Method;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.Statement;
+import java.sql.Types;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a query on its shards, and chooses how their rows are merged. */
-final class MergedQuery implements Outcome {
+/** Sends a query to its shards, with few statements for each database, and merges their rows. */
+final class MergedQuery {
   /** How many rows a stream holds, of all shards together. */
   private static final int STREAMED_ROWS = 10_000;
 
-  private final Runner runner;
-  private final Recipe recipe;
+  /** How many of the shards' groups the router combines itself, if a database can do it instead. */
+  private static final int MOST_GROUPS = 50_000;
+
+  private final Call call;
   private final Plan.Read plan;
   private final Merge merge;
-  private final Parameters parameters;
   private final boolean streams;
-  private @Nullable Execution execution;
-  private @Nullable ResultSet result;
+  private final boolean sorted;
+  private final boolean boundsGroups;
 
-  /** {@code streamed} says that the caller takes the rows one by one. */
-  MergedQuery(
-      Runner runner, Recipe recipe, Plan.Read plan, Parameters parameters, boolean streamed) {
-    this.runner = runner;
-    this.recipe = recipe;
+  MergedQuery(Call call, Plan.Read plan, boolean boundsGroups) {
+    this.call = call;
     this.plan = plan;
     this.merge = plan.merge();
-    this.parameters = parameters;
-    this.streams = streamed && merge.groups() == null && !plan.writes();
+    this.streams = call.streamed() && merge.groups() == null && !plan.writes();
+    this.sorted = merge.groups() == null && !merge.order().isEmpty();
+    this.boundsGroups = boundsGroups && merge.groups() != null && !merge.groups().isEmpty();
   }
 
-  ResultSet run(Session session) throws SQLException {
+  ResultSet run() throws SQLException {
     // PostgreSQL streams only inside a transaction.
-    Execution own = new Execution(runner, session, plan.parts(), plan.writes(), streams);
-    execution = own;
+    Execution execution = new Execution(call, plan.parts(), plan.writes(), streams);
     try {
-      ResultSet merged = merge(own);
-      result = plan.labels() == null ? merged : Relabeled.of(merged, plan.labels());
-      return result;
+      ResultSet merged = merge(execution);
+      return plan.labels() == null ? merged : Relabeled.of(merged, plan.labels());
     } catch (SQLException | RuntimeException e) {
-      Failures.after(e, this);
+      Failures.after(e, execution);
       throw e;
     }
   }
 
-  private ResultSet merge(Execution own) throws SQLException {
-    List<Plan.Part> parts = plan.parts();
-    Ordering ordering = ordering(own);
-    boolean sorted = merge.groups() == null && !merge.order().isEmpty();
-    int fetchSize =
-        !streams
-            ? 0
-            : ordering.dialect() == Dialect.MYSQL
-                ? Integer.MIN_VALUE
-                : Math.max(1, Math.min(1_000, STREAMED_ROWS / (sorted ? parts.size() : 1)));
-    List<ShardQuery> queries = new ArrayList<>();
-    if (streams && sorted && ordering.dialect() == Dialect.MYSQL) {
-      // MySQL streams one result on a connection. A union loses types such as ENUM, so an empty
-      // query tells them.
-      Fragment none = Fragment.union(List.of(parts.get(0).sql())).add(" LIMIT 0").build();
-      queries.add(query(own, parts.get(0), none, 0));
-      for (List<Plan.Part> local : byDatabase(parts, part -> part)) {
-        queries.add(query(own, local.get(0), union(local), fetchSize));
+  private ResultSet merge(Execution execution) throws SQLException {
+    Ordering ordering = ordering(execution);
+    List<List<Plan.Part>> chunks = chunks(ordering.dialect());
+    ResultSet model = null;
+    String byName = null;
+    // A union loses types such as MySQL's ENUM, and matches the columns of a * only by position.
+    if (chunks.size() < plan.parts().size()
+        && (merge.hasStar() || ordering.dialect() != Dialect.POSTGRESQL)) {
+      List<Plan.Part> first = plan.parts().subList(0, 1);
+      model = new ShardQuery(execution, first, () -> plan.sample(), 0, false).run(false);
+      byName = merge.hasStar() ? namesIfDistinct(model.getMetaData(), ordering.dialect()) : null;
+      boolean unfit =
+          (merge.hasStar() && byName == null)
+              || losesPadding(model.getMetaData(), ordering.dialect());
+      if (unfit && !(streams && sorted && ordering.dialect() == Dialect.MYSQL)) {
+        chunks = plan.parts().stream().map(List::of).toList();
       }
-    } else {
-      parts.forEach(part -> queries.add(query(own, part, part.sql(), fetchSize)));
+    }
+    int fetchSize =
+        streams ? call.streamingFetchSize(STREAMED_ROWS / (sorted ? chunks.size() : 1)) : 0;
+    int mostGroups = boundsGroups ? MOST_GROUPS / chunks.size() + 1 : Integer.MAX_VALUE;
+    List<ShardQuery> queries = new ArrayList<>();
+    for (List<Plan.Part> chunk : chunks) {
+      String columns = chunk.size() > 1 ? byName : null;
+      queries.add(
+          new ShardQuery(
+              execution,
+              chunk,
+              () -> text(chunk, columns, mostGroups),
+              fetchSize,
+              merge.groups() != null));
     }
     if (plan.writes()) { // locks are taken in the order of the shards
-      Lanes.run(List.of(queries));
+      for (ShardQuery query : queries) {
+        query.rows();
+      }
     } else if (sorted || !streams) {
-      Lanes.run(byDatabase(queries, query -> query.part));
+      Lanes.run(queries, call.watch(), ShardQuery::rows);
     }
-    ResultSet first = queries.get(0).rows();
+    ResultSet first = model != null ? model : queries.get(0).rows();
     Columns columns = Columns.of(first, merge, ordering);
     Rows rows =
         merge.groups() != null
-            ? new GroupedRows(queries, merge, columns)
+            ? new GroupedRows(queries, merge, columns, mostGroups)
             : sorted
                 ? new SortedRows(queries, merge.order(), columns)
                 : new ChainedRows(queries, columns);
-    long most = recipe.number("setMaxRows");
+    long most = call.recipe().number("setMaxRows");
     long limit = most > 0 ? Math.min(most, plan.limit()) : plan.limit();
-    return MergedResult.of(Rows.page(rows, plan.offset(), limit), first, columns, this::release);
+    return MergedResult.of(Rows.page(rows, plan.offset(), limit), first, columns, execution::close);
   }
 
-  private static <T> Collection<List<T>> byDatabase(List<T> items, Function<T, Plan.Part> part) {
-    return items.stream()
-        .collect(
-            groupingBy(
-                item -> part.apply(item).database(), LinkedHashMap::new, Collectors.toList()))
-        .values();
+  private List<List<Plan.Part>> chunks(Dialect dialect) {
+    if (plan.writes()) {
+      return plan.parts().stream().map(List::of).toList();
+    }
+    // MySQL streams only one result on a connection, and a sorted merge reads all at once.
+    boolean onePerDatabase = streams && sorted && dialect == Dialect.MYSQL;
+    return Unions.byDatabase(plan.parts()).stream()
+        .flatMap(local -> onePerDatabase ? Stream.of(local) : Unions.chunks(local).stream())
+        .toList();
   }
 
-  private Ordering ordering(Execution own) throws SQLException {
+  /** H2's union trims a CHAR. */
+  private static boolean losesPadding(ResultSetMetaData columns, Dialect dialect)
+      throws SQLException {
+    for (int i = 1; dialect == Dialect.H2 && i <= columns.getColumnCount(); i++) {
+      if (columns.getColumnType(i) == Types.CHAR) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static @Nullable String namesIfDistinct(ResultSetMetaData columns, Dialect dialect)
+      throws SQLException {
+    Set<String> seen = new HashSet<>();
+    StringJoiner names = new StringJoiner(", ");
+    for (int i = 1; i <= columns.getColumnCount(); i++) {
+      String label = columns.getColumnLabel(i);
+      // The label of an expression may differ from table to table.
+      if (!seen.add(Tables.fold(label)) || !label.matches("[\\p{L}\\p{N}_$ ]+")) {
+        return null;
+      }
+      names.add(dialect.quote(label));
+    }
+    return names.toString();
+  }
+
+  private Fragment text(List<Plan.Part> chunk, @Nullable String columns, int mostGroups) {
+    Fragment.Builder sql = Unions.of(chunk, columns);
+    if (merge.groups() != null) {
+      sql.add(boundsGroups ? " LIMIT " + mostGroups : "");
+    } else if (chunk.size() > 1) {
+      boolean limited = plan.limit() <= Integer.MAX_VALUE - plan.offset();
+      sql.add(merge.orderBy()).add(limited ? " LIMIT " + (plan.offset() + plan.limit()) : "");
+    }
+    return sql.build();
+  }
+
+  private Ordering ordering(Execution execution) throws SQLException {
+    Runner runner = call.runner();
     Plan.Part one = plan.parts().get(0);
-    Ordering first = runner.ordering(runner.database(one), own.connection(one));
+    Ordering first = runner.ordering(runner.database(one), execution.connection(one));
     for (Plan.Part part : plan.parts()) {
       if (merge.hiddenColumns() > 0
-          && !runner.ordering(runner.database(part), own.connection(part)).equals(first)) {
+          && !runner.ordering(runner.database(part), execution.connection(part)).equals(first)) {
         throw new Refusal(
             Refusal.Reason.UNMERGEABLE,
             "The query compares rows of "
@@ -125,55 +172,5 @@ final class MergedQuery implements Outcome {
       }
     }
     return first;
-  }
-
-  private Fragment union(List<Plan.Part> local) {
-    String order =
-        merge.order().stream()
-            .map(
-                sort -> Merge.hiddenName(sort.term().hidden()) + (sort.descending() ? " DESC" : ""))
-            .collect(joining(", "));
-    return local.size() == 1
-        ? local.get(0).sql()
-        : Fragment.union(local.stream().map(Plan.Part::sql).toList())
-            .add(" ORDER BY " + order)
-            .build();
-  }
-
-  private ShardQuery query(Execution own, Plan.Part part, Fragment sql, int fetchSize) {
-    return new ShardQuery(
-        part,
-        own,
-        () -> {
-          Statement statement =
-              recipe.openQuery(own.connection(part), sql.text(), merge.groups() != null);
-          own.own(part, sql.text(), statement);
-          statement.setFetchSize(fetchSize);
-          return recipe.query(statement, sql, parameters);
-        },
-        runner.traffic);
-  }
-
-  @Override
-  public @Nullable Object handle(Method method, Object[] args) throws SQLException {
-    return switch (method.getName()) {
-      case "getResultSet" -> result;
-      case "getUpdateCount" -> -1;
-      case "getLargeUpdateCount" -> -1L;
-      case "getMoreResults" -> {
-        result = null;
-        yield false;
-      }
-      default -> RoutedStatement.noResult(method);
-    };
-  }
-
-  @Override
-  public void release() throws SQLException {
-    Execution open = execution;
-    execution = null;
-    if (open != null) {
-      open.close();
-    }
   }
 }

@@ -43,7 +43,7 @@ final class MergedResult implements Proxies.Handler {
   @Override
   public @Nullable Object handle(Method method, Object[] args) throws SQLException {
     return switch (method.getName()) {
-      case "next" -> rows.next();
+      case "next" -> next();
       case "wasNull" -> lastRead != null && lastRead.wasNull();
       case "getMetaData" -> columns.shown();
       case "findColumn" -> first.findColumn((String) args[0]);
@@ -53,6 +53,14 @@ final class MergedResult implements Proxies.Handler {
       case "close" -> close();
       default -> value(method, args);
     };
+  }
+
+  private boolean next() throws SQLException {
+    try {
+      return rows.next();
+    } catch (Inexact tooLate) {
+      throw tooLate.refusal();
+    }
   }
 
   private @Nullable Object close() throws SQLException {

@@ -64,17 +64,22 @@ final class Recipe {
     }
   }
 
-  /** A statement whose rows the router itself reads. Only the caller's timeout applies to it. */
+  /** A statement whose rows the router itself reads, so that the caller's options do not apply. */
   Statement openQuery(Connection connection, String sql, boolean scrolls) throws SQLException {
     int type = scrolls ? ResultSet.TYPE_SCROLL_INSENSITIVE : ResultSet.TYPE_FORWARD_ONLY;
     Statement statement =
         prepared
             ? connection.prepareStatement(sql, type, ResultSet.CONCUR_READ_ONLY)
             : connection.createStatement(type, ResultSet.CONCUR_READ_ONLY);
-    if (number("setQueryTimeout") > 0) {
-      statement.setQueryTimeout((int) number("setQueryTimeout"));
-    }
     return statement;
+  }
+
+  boolean execute(Statement statement, Fragment sql, Parameters parameters) throws SQLException {
+    if (!prepared) {
+      return statement.execute(sql.text());
+    }
+    parameters.setOn((PreparedStatement) statement, sql);
+    return ((PreparedStatement) statement).execute();
   }
 
   ResultSet query(Statement statement, Fragment sql, Parameters parameters) throws SQLException {

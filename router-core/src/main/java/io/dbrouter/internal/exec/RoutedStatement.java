@@ -242,25 +242,35 @@ public final class RoutedStatement implements Proxies.Handler {
   }
 
   private @Nullable Object execute(Plan plan, Method method, Object[] args) throws SQLException {
-    Session session = connection.session();
     if (plan instanceof Plan.Single single) {
       return open(single).execute(runner, recipe, single, parameters, method, args);
     }
     endOutcome();
-    if (plan instanceof Plan.Search search) {
-      return execute(Searches.resolve(runner, session, recipe, search, parameters), method, args);
+    try (Watch watch = new Watch(recipe.number("setQueryTimeout"))) {
+      return execute(
+          call(watch),
+          plan instanceof Plan.Search search ? Searches.resolve(call(watch), search) : plan,
+          method.getName(),
+          args);
     }
-    String name = method.getName();
-    if (name.equals(plan instanceof Plan.Read ? "executeUpdate" : "executeQuery")) {
+  }
+
+  private Call call(Watch watch) throws SQLException {
+    boolean streams = streamed || (caller == Caller.JDBC && recipe.number("setFetchSize") != 0);
+    return new Call(runner, connection.session(), recipe, parameters, watch, streams);
+  }
+
+  private Object execute(Call call, Plan plan, String name, Object[] args) throws SQLException {
+    boolean reads = plan instanceof Plan.Read || plan instanceof Plan.Finish;
+    if (name.equals(reads ? "executeUpdate" : "executeQuery")) {
       throw new SQLException(name + " does not fit this statement. Use execute.");
-    } else if (plan instanceof Plan.Read read) {
-      boolean streams = streamed || (caller == Caller.JDBC && recipe.number("setFetchSize") != 0);
-      MergedQuery query = new MergedQuery(runner, recipe, read, parameters, streams);
+    } else if (reads) {
+      SpreadQuery query = new SpreadQuery();
       outcome = query;
-      ResultSet rows = query.run(session);
+      ResultSet rows = query.run(call, plan);
       return name.equals("execute") ? (Object) true : rows;
     }
-    Writes writes = new Writes(runner, session, recipe, args);
+    Writes writes = new Writes(call, args);
     outcome = writes;
     long count = writes.run(List.of(new Writes.Entry(plan, parameters)))[0];
     return switch (name) {
@@ -274,9 +284,12 @@ public final class RoutedStatement implements Proxies.Handler {
     List<Writes.Entry> entries = batch;
     batch = List.of();
     endOutcome();
-    Writes writes = new Writes(runner, connection.session(), recipe, null);
-    outcome = writes;
-    return writes.run(entries);
+    // As with a driver's own batch, the timeout bounds each physical statement and not the whole.
+    try (Watch watch = new Watch(0)) {
+      Writes writes = new Writes(call(watch), null);
+      outcome = writes;
+      return writes.run(entries);
+    }
   }
 
   private void endOutcome() throws SQLException {

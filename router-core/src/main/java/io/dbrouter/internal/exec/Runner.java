@@ -26,10 +26,17 @@ public final class Runner implements StatementSource {
   final Databases databases;
   final Catalogs catalogs;
   final Traffic traffic;
+  final int gatherLimit;
   private final Map<Database, Ordering> orderings = new ConcurrentHashMap<>();
 
   public Runner(
-      Planner planner, Routes routes, Databases databases, Catalogs catalogs, Traffic traffic) {
+      Planner planner,
+      Routes routes,
+      Databases databases,
+      Catalogs catalogs,
+      Traffic traffic,
+      int gatherLimit) {
+    this.gatherLimit = gatherLimit;
     this.planner = planner;
     this.routes = routes;
     this.databases = databases;

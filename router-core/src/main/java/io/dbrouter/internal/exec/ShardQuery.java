@@ -1,43 +1,77 @@
 package io.dbrouter.internal.exec;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dbrouter.internal.plan.Plan;
+import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.traffic.Traffic;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One shard's query, which runs when its rows are first wanted. */
+/** One statement for some of a database's parts, which runs when its rows are first wanted. */
 final class ShardQuery implements AutoCloseable {
-  /** Runs the statement. */
-  interface Start {
-    ResultSet run() throws SQLException;
-  }
-
-  final Plan.Part part;
   private final Execution execution;
-  private final Start start;
-  private final Traffic traffic;
+  private final List<Plan.Part> parts;
+  private final Supplier<Fragment> sql;
+  private final int fetchSize;
+  private final boolean scrolls;
+  private @Nullable Statement statement;
   private @Nullable ResultSet rows;
 
-  ShardQuery(Plan.Part part, Execution execution, Start start, Traffic traffic) {
-    this.part = part;
+  ShardQuery(
+      Execution execution,
+      List<Plan.Part> parts,
+      Supplier<Fragment> sql,
+      int fetchSize,
+      boolean scrolls) {
     this.execution = execution;
-    this.start = start;
-    this.traffic = traffic;
+    this.parts = parts;
+    this.sql = sql;
+    this.fetchSize = fetchSize;
+    this.scrolls = scrolls;
+  }
+
+  Plan.Part first() {
+    return parts.get(0);
+  }
+
+  /** For messages. */
+  String name() {
+    return first().name().get()
+        + (parts.size() == 1 ? "" : " to " + parts.get(parts.size() - 1).name().get());
   }
 
   ResultSet rows() throws SQLException {
-    if (rows == null) {
-      long started = traffic.now();
-      try {
-        rows = start.run();
-      } catch (SQLException e) {
-        throw execution.failed(part, e);
-      } finally {
+    return rows == null ? run(true) : rows;
+  }
+
+  /** {@code counted} is false for a query that only describes the columns. */
+  ResultSet run(boolean counted) throws SQLException {
+    Traffic traffic = execution.runner.traffic;
+    long started = counted ? traffic.now() : 0;
+    try {
+      Fragment text = sql.get();
+      Statement own =
+          execution.recipe.openQuery(execution.connection(first()), text.text(), scrolls);
+      statement = own;
+      execution.own(first(), text.text(), own);
+      own.setFetchSize(fetchSize);
+      rows =
+          execution.watch.run(own, () -> execution.recipe.query(own, text, execution.parameters));
+      return rows;
+    } catch (SQLException e) {
+      execution.watch.check();
+      throw execution.failed(first(), name(), e);
+    } finally {
+      for (Plan.Part part : parts) {
         traffic.ran(part.database(), part.table(), started);
+        started = counted ? traffic.now() : 0;
       }
     }
-    return rows;
   }
 
   boolean next() throws SQLException {
@@ -45,14 +79,22 @@ final class ShardQuery implements AutoCloseable {
     try {
       return open.next();
     } catch (SQLException e) {
-      throw Execution.onShard(part, e);
+      execution.watch.check();
+      throw Execution.onShard(name(), e);
     }
+  }
+
+  /** Reads rows that the database is still producing, so that the call's watch can stop it. */
+  void drain(Watch.Action<?> reader) throws SQLException {
+    rows();
+    execution.watch.run(requireNonNull(statement), reader);
+    close();
   }
 
   @Override
   public void close() throws SQLException {
-    if (rows != null) {
-      rows.getStatement().close();
+    if (statement != null) {
+      statement.close();
     }
   }
 }

@@ -2,7 +2,6 @@ package io.dbrouter.internal.exec;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.plan.Merge;
 import io.dbrouter.internal.sql.Dialect;
 import java.nio.charset.StandardCharsets;
@@ -24,10 +23,17 @@ final class SortKeys {
   private static final Pattern MYSQL_PADDED =
       Pattern.compile(
           "(utf8mb4|utf8mb3|utf8|latin1|ascii)_(bin|general_ci|unicode_ci|unicode_520_ci|swedish_ci)");
+
+  /**
+   * The driver may turn these into others: a date of zeros into null, and any TINYINT(1) into 1.
+   */
+  private static final Set<ValueKind> MYSQL_AS_NUMBER =
+      Set.of(
+          ValueKind.BOOLEAN, ValueKind.YEAR, ValueKind.DATE, ValueKind.TIME, ValueKind.TIMESTAMP);
+
   private static final Set<String> BY_CODE_POINT =
       Set.of("C", "POSIX", "C.UTF-8", "C.utf8", "ucs_basic");
 
-  private final Merge.Term term;
   private final boolean ordered;
   private final Ordering ordering;
   private final int column;
@@ -38,37 +44,20 @@ final class SortKeys {
 
   /** Without {@code ordered}, values need only be told apart. */
   SortKeys(Merge.Term term, boolean ordered, Columns columns) throws SQLException {
-    this.term = term;
     this.ordered = ordered;
     this.ordering = columns.ordering();
     this.column = columns.of(term);
     this.kind = ValueKind.of(columns.all(), column, ordering.dialect());
     this.type = columns.all().getColumnTypeName(column);
-    if (kind == ValueKind.ENUM && ordered) {
-      throw refusal(
-          "is an ENUM, whose order only the database knows",
-          "Cast it to text, or map it to numbers with CASE.");
-    } else if (kind == ValueKind.UNKNOWN) {
-      throw refusal(
-          "is a " + type + ", which the router cannot compare",
-          "Cast it to a number, a time or text.");
+    if ((kind == ValueKind.ENUM && ordered) || kind == ValueKind.UNKNOWN) {
+      throw new Inexact("the router cannot compare values of the type " + type);
     }
   }
 
-  private Refusal refusal(String problem, String wayOut) {
-    return new Refusal(
-        Refusal.Reason.UNMERGEABLE,
-        "Rows cannot be "
-            + (ordered ? "ordered" : "grouped")
-            + " across shards by "
-            + term.text()
-            + ": it "
-            + problem
-            + ". "
-            + wayOut);
-  }
-
   @Nullable Object read(ResultSet row) throws SQLException {
+    if (ordering.dialect() == Dialect.MYSQL && MYSQL_AS_NUMBER.contains(kind)) {
+      return row.getBigDecimal(column + 5);
+    }
     return switch (kind) {
       case EXACT -> row.getBigDecimal(column);
       // Not getDouble, which gives a real differently in text and in binary transfer. Adding 0
@@ -100,9 +89,6 @@ final class SortKeys {
 
   private @Nullable Object text(ResultSet row) throws SQLException {
     String text = row.getString(column);
-    if (text == null) {
-      return null;
-    }
     String own =
         ordering.dialect() == Dialect.H2
             ? ordering.collation()
@@ -111,9 +97,10 @@ final class SortKeys {
       checkReproducible(own);
       collation = own;
     } else if (!collation.equals(own)) {
-      throw refusal(
-          "has the collation " + collation + " on one shard and " + own + " on another",
-          "Give it one, with COLLATE.");
+      throw new Inexact("a column has the collations " + collation + " and " + own);
+    }
+    if (text == null) { // its collation is known all the same, before any row has been given out
+      return null;
     }
     return switch (ordering.dialect()) {
       case MYSQL ->
@@ -141,13 +128,7 @@ final class SortKeys {
           case H2 -> name.equals("OFF");
         };
     if (!known) {
-      throw refusal(
-          "has the collation " + name + ", which the router cannot reproduce",
-          switch (ordering.dialect()) {
-            case MYSQL -> "Give it another, such as COLLATE utf8mb4_0900_ai_ci.";
-            case POSTGRESQL -> "Add COLLATE \"C\", or sort in Java.";
-            case H2 -> "Do it in Java.";
-          });
+      throw new Inexact("the router cannot reproduce the collation " + name);
     }
   }
 

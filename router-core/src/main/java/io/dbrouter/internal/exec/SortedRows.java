@@ -2,7 +2,6 @@ package io.dbrouter.internal.exec;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.plan.Merge;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -29,7 +28,7 @@ final class SortedRows implements Rows {
     this.heads =
         new PriorityQueue<>(Comparator.comparing(Head::keys, order).thenComparingInt(Head::rank));
     for (int rank = 0; rank < queries.size(); rank++) {
-      columns.checkAlike(queries.get(rank).rows(), queries.get(rank).part);
+      columns.checkAlike(queries.get(rank).rows(), queries.get(rank));
       advance(queries.get(rank), rank, null);
     }
   }
@@ -43,10 +42,8 @@ final class SortedRows implements Rows {
       keys.add(term.read(query.rows()));
     }
     if (previous != null && order.compare(previous.keys(), keys) > 0) {
-      throw new Refusal(
-          Refusal.Reason.UNMERGEABLE,
-          query.part.name().get()
-              + " sorts its rows in a way that the router cannot reproduce. Order by other columns, or sort in Java.");
+      throw new Inexact(query.name() + " sorts its rows in a way that the router cannot reproduce")
+          .refusal();
     }
     heads.add(new Head(query, rank, keys));
   }

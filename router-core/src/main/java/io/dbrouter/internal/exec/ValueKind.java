@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 enum ValueKind {
   EXACT(
       "tinyint smallint mediumint int integer bigint int2 int4 int8 smallserial serial bigserial decimal numeric"),
-  FLOATING("double real float4 float8 decfloat"),
+  FLOATING("double real float4 float8"),
   BOOLEAN("bool boolean"),
   YEAR("year"),
   DATE("date"),
@@ -52,7 +52,7 @@ enum ValueKind {
     } else if (dialect == Dialect.MYSQL
         && type.equals("bit")
         && columns.getPrecision(column) == 1) {
-      return EXACT; // the driver's name for TINYINT(1)
+      return BOOLEAN; // the driver's name for TINYINT(1)
     } else if (dialect == Dialect.MYSQL
         && (type.equals("set") || (type.equals("char") && mayBeEnum(columns, column)))) {
       return ENUM;

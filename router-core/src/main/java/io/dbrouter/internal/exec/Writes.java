@@ -1,7 +1,6 @@
 package io.dbrouter.internal.exec;
 
 import io.dbrouter.internal.connection.Failures;
-import io.dbrouter.internal.connection.Session;
 import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.plan.Plan;
 import io.dbrouter.internal.sql.Sentence;
@@ -54,7 +53,7 @@ final class Writes implements Outcome {
   }
 
   private final Runner runner;
-  private final Session session;
+  private final Call call;
   private final Recipe recipe;
 
   /** What the caller gave an unprepared statement after its SQL; null for a batch. */
@@ -65,10 +64,10 @@ final class Writes implements Outcome {
   private @Nullable Execution execution;
   private boolean hasCount = true;
 
-  Writes(Runner runner, Session session, Recipe recipe, Object @Nullable [] options) {
-    this.runner = runner;
-    this.session = session;
-    this.recipe = recipe;
+  Writes(Call call, Object @Nullable [] options) {
+    this.call = call;
+    this.runner = call.runner();
+    this.recipe = call.recipe();
     this.options = options;
   }
 
@@ -99,7 +98,7 @@ final class Writes implements Outcome {
       flush(); // what comes before may change where the rows are
       release();
       steps.clear();
-      add(entry, first, Searches.resolve(runner, session, recipe, search, parameters), parameters);
+      add(entry, first, Searches.resolve(call.with(parameters), search), parameters);
     } else {
       throw new SQLException("A query cannot be part of a batch.");
     }
@@ -112,8 +111,7 @@ final class Writes implements Outcome {
     List<List<Step>> batches = batches();
     boolean atomic = batches.size() > 1 && steps.stream().allMatch(Writes::isTransactional);
     Execution own =
-        new Execution(
-            runner, session, steps.stream().map(step -> step.part).toList(), true, atomic);
+        new Execution(call, steps.stream().map(step -> step.part).toList(), true, atomic);
     execution = own;
     try {
       for (List<Step> batch : batches) {
@@ -179,7 +177,7 @@ final class Writes implements Outcome {
       batch.forEach(step -> step.statement = statement);
       first.alone = batch.size() == 1;
       if (options != null && batch.size() == 1) {
-        execute(statement, first, options);
+        call.watch().run(statement, () -> execute(statement, first, options));
         first.count = Math.max(statement.getUpdateCount(), 0);
         return;
       }
@@ -191,12 +189,12 @@ final class Writes implements Outcome {
           statement.addBatch(step.part.sql().text());
         }
       }
-      int[] each = statement.executeBatch();
+      int[] each = call.watch().run(statement, statement::executeBatch);
       for (int i = 0; i < batch.size(); i++) {
         batch.get(i).count = i < each.length ? each[i] : Statement.SUCCESS_NO_INFO;
       }
     } catch (SQLException e) {
-      SQLException named = own.failed(first.part, e);
+      SQLException named = own.failed(first.part, first.part.name().get(), e);
       if (options != null) {
         throw named;
       }
@@ -214,20 +212,16 @@ final class Writes implements Outcome {
   }
 
   /** Not executeUpdate, after which MySQL's driver makes up ids for the rows of an upsert. */
-  private void execute(Statement statement, Step step, Object[] given) throws SQLException {
+  private boolean execute(Statement statement, Step step, Object[] given) throws SQLException {
     String sql = step.part.sql().text();
-    if (recipe.isPrepared()) {
-      step.parameters.setOn((PreparedStatement) statement, step.part.sql());
-      ((PreparedStatement) statement).execute();
-    } else if (given.length < 2) {
-      statement.execute(sql);
+    if (recipe.isPrepared() || given.length < 2) {
+      return recipe.execute(statement, step.part.sql(), step.parameters);
     } else if (given[1] instanceof Integer keys) {
-      statement.execute(sql, keys);
-    } else if (given[1] instanceof int[] positions) {
-      statement.execute(sql, positions);
-    } else {
-      statement.execute(sql, (String[]) given[1]);
+      return statement.execute(sql, keys);
     }
+    return given[1] instanceof int[] positions
+        ? statement.execute(sql, positions)
+        : statement.execute(sql, (String[]) given[1]);
   }
 
   static int narrow(long count) {

@@ -161,13 +161,19 @@ final class KeyResolver {
     return groupsApart(select, table, 0);
   }
 
+  boolean isKeyOf(Expr expression, TableUse table) {
+    return isKeyOf(expression, table, 0);
+  }
+
+  /** A second key does not count: rows of all shards may share a null in it. */
+  private boolean isKeyOf(Expr expression, TableUse table, int depth) {
+    Found found = find(expression, depth);
+    return found != null && found.key().table().equals(table) && !found.key().isSecond();
+  }
+
   private boolean groupsApart(Select select, TableUse table, int depth) {
     List<Expr> values = select.items().stream().map(Select.Item::value).toList();
-    Predicate<Expr> isKey =
-        expression -> {
-          Found found = find(expression, depth + 1);
-          return found != null && found.key().table().equals(table);
-        };
+    Predicate<Expr> isKey = expression -> isKeyOf(expression, table, depth + 1);
     if (select.distinct() && values.stream().noneMatch(isKey)) {
       return false;
     } else if (select.groupBy().isEmpty()) {

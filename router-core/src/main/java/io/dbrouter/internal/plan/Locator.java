@@ -85,7 +85,7 @@ final class Locator {
       boolean allowed =
           request.scope() instanceof Route.All
               || (keyless == Keyless.ALL_SHARDS && !values.isOfCollection(tables.get(i)));
-      if (slots[i].isAll() && !allowed) {
+      if (slots[i].isAll() && !allowed && !Sign.isLookedUp(analysis, tables.get(i))) {
         checkMayBeKeyless(tables.get(i));
       }
     }
@@ -120,7 +120,8 @@ final class Locator {
     Slots[] narrowed = null;
     for (int i = 0; i < analysis.signs.size(); i++) {
       Sign sign = analysis.signs.get(i);
-      if (sign.kind() != Sign.Kind.ARGUMENT || comparesRoutingArgument(sign, route)) {
+      if (sign.isWithinGroup()
+          && (sign.kind() != Sign.Kind.ARGUMENT || comparesRoutingArgument(sign, route))) {
         narrowed = narrowed == null ? Narrowing.of(analysis, values) : narrowed;
         for (TableUse table : sign.tables()) {
           // A key of another shard has been refused, so any key at all means the route's shard.

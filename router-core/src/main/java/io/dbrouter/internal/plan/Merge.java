@@ -3,6 +3,7 @@ package io.dbrouter.internal.plan;
 import io.dbrouter.internal.sql.Dialect;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +38,7 @@ public record Merge(
    * @param hidden its hidden column, counted from 0
    * @param fallback what a COALESCE around it gives for null
    */
-  public record Term(Function function, int hidden, String text, @Nullable BigDecimal fallback) {}
+  public record Term(Function function, int hidden, @Nullable BigDecimal fallback) {}
 
   /** {@code nullsFirst} is null where the database decides. */
   public record Sort(Term term, boolean descending, @Nullable Boolean nullsFirst) {}
@@ -53,10 +54,24 @@ public record Merge(
               List.of("COLLATION(", ")"),
               List.of("WEIGHT_STRING(", ")"),
               List.of("WEIGHT_STRING(CONCAT(LEFT(", ", 0), ' '))"),
-              List.of("UNIX_TIMESTAMP(", ")"));
+              List.of("UNIX_TIMESTAMP(", ")"),
+              List.of("(", ") + 0"));
       case POSTGRESQL -> List.of(List.of("pg_collation_for((", ")::text)"));
       case H2 -> List.of();
     };
+  }
+
+  /** The ORDER BY of its hidden columns, or nothing. */
+  public String orderBy() {
+    StringJoiner terms = new StringJoiner(", ", " ORDER BY ", "").setEmptyValue("");
+    for (Sort sort : order) {
+      Boolean nullsFirst = sort.nullsFirst();
+      terms.add(
+          hiddenName(sort.term().hidden())
+              + (sort.descending() ? " DESC" : "")
+              + (nullsFirst == null ? "" : nullsFirst ? " NULLS FIRST" : " NULLS LAST"));
+    }
+    return terms.toString();
   }
 
   public static String hiddenName(int hidden) {

@@ -1,6 +1,5 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Query;
@@ -15,9 +14,10 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out a query's {@link Merge}, and the hidden columns that it needs. */
+/**
+ * Works out a query's {@link Merge} and the hidden columns that it needs, where a merge is exact.
+ */
 final class MergePlanner {
-  private final Request request;
   private final Tokens tokens;
   private final Query query;
   private final Select select;
@@ -26,12 +26,12 @@ final class MergePlanner {
   private final List<Expr> grouped = new ArrayList<>();
   private final List<Merge.Term> groups = new ArrayList<>();
   private final Map<Span, Merge.Term> aggregates = new HashMap<>();
+  private boolean exact = true;
 
   /** A column after the user's: a piece of the user's text, with some around it. */
   record Hidden(String before, Span value, String after) {}
 
-  MergePlanner(Request request, Tokens tokens, Query query, Select select) {
-    this.request = request;
+  MergePlanner(Tokens tokens, Query query, Select select) {
     this.tokens = tokens;
     this.query = query;
     this.select = select;
@@ -43,43 +43,29 @@ final class MergePlanner {
   }
 
   /** For a query whose every row one shard can finish. */
-  Merge rows() {
+  @Nullable Merge rows() {
     List<Merge.Sort> order = new ArrayList<>();
     for (Query.Sort sort : query.orderBy()) {
       Expr value = resolve(sort.value(), false);
-      if (select.groupBy().isEmpty() || value.has(Functions::isWindow)) {
-        checkRowWise(value);
-      }
+      exact &=
+          !value.has(select.groupBy().isEmpty() ? Functions::maySeeOtherRows : Functions::isWindow);
       order.add(sort(sort, compared(Merge.Function.VALUE, value, null)));
     }
-    return new Merge(select.hasStar(), hidden.size(), order, null, List.of());
+    return exact ? new Merge(select.hasStar(), hidden.size(), order, null, List.of()) : null;
   }
 
   /** For a query whose groups have rows on several shards. */
-  Merge groups() {
-    if (select.distinct()) {
-      throw refusal(select.span(), "DISTINCT", "Use GROUP BY on the same columns.");
-    } else if (select.having() != null) {
-      throw refusal(
-          select.having().span(), "HAVING", "Select the aggregate, and filter the groups in Java.");
-    } else if (select.rollup()) {
-      throw Unmergeable.unknown(request, tokens, select.groupsAt(), "ROLLUP");
-    } else if (select.groupBy().isEmpty()
-        && select.items().stream()
-            .noneMatch(item -> Functions.isPlainAggregate(uncoalesced(item.value())))) {
-      select.items().forEach(item -> checkRowWise(item.value()));
-    } else if (select.hasStar()) {
-      throw refusal(select.list(), "A * beside aggregates or GROUP BY", "Name the columns.");
+  @Nullable Merge groups() {
+    if (select.distinct() || select.having() != null || select.rollup() || select.hasStar()) {
+      return null;
     }
     for (Expr term : select.groupBy()) {
       Expr value = resolve(term, true);
-      checkRowWise(value);
-      if (IntStream.range(value.span().from(), value.span().to())
-          .anyMatch(i -> tokens.kind(i) == Tokens.Kind.PARAMETER)) {
-        // The database would not take its hidden copy for the same expression.
-        throw refusal(
-            value.span(), "A grouped expression with a parameter", "Write the value as a literal.");
-      }
+      // The database would not take the hidden copy of a parameter for the same expression.
+      exact &=
+          !value.has(Functions::maySeeOtherRows)
+              && IntStream.range(value.span().from(), value.span().to())
+                  .noneMatch(i -> tokens.kind(i) == Tokens.Kind.PARAMETER);
       grouped.add(value);
       groups.add(compared(Merge.Function.VALUE, value, null));
     }
@@ -89,7 +75,9 @@ final class MergePlanner {
             .filter(sort -> !groups.isEmpty())
             .map(sort -> sort(sort, ofGroup(resolve(sort.value(), false))))
             .toList();
-    return new Merge(false, hidden.size(), order, groups, outputs);
+    return exact && !(groups.isEmpty() && aggregates.isEmpty())
+        ? new Merge(false, hidden.size(), order, groups, outputs)
+        : null;
   }
 
   private static Merge.Sort sort(Query.Sort sort, Merge.Term term) {
@@ -98,40 +86,27 @@ final class MergePlanner {
 
   private Expr resolve(Expr term, boolean inGroupBy) {
     Expr value = names.resolve(term, inGroupBy);
-    if (value == null) {
-      throw refusal(
-          term.span(),
-          "A constant, or a name that may be an alias or a column,",
-          "Name a column, or use an alias by itself and give it a name that no column has.");
-    }
-    return value;
+    exact &= value != null;
+    return value == null ? term : value;
   }
 
   private Merge.Term ofGroup(Expr value) {
-    Expr inner = uncoalesced(value);
+    BigDecimal fallback = fallback(value);
+    Expr inner = fallback == null ? value : ((Expr.Call) value).parts().get(0);
     if (Functions.isPlainAggregate(inner)) {
       return aggregates.computeIfAbsent(
-          value.span(),
-          unused -> aggregate((Expr.Call) inner, inner == value ? null : fallback(value)));
-    }
-    checkRowWise(value);
-    if (value instanceof Expr.Literal) {
-      return new Merge.Term(Merge.Function.CONSTANT, -1, "", null);
+          value.span(), unused -> aggregate((Expr.Call) inner, fallback));
     }
     for (int i = 0; i < grouped.size(); i++) {
       if (names.areSame(grouped.get(i), value)) {
         return groups.get(i);
       }
     }
-    throw refusal(
-        value.span(), "A column that is neither grouped nor aggregated", "Add it to GROUP BY.");
+    exact &= value instanceof Expr.Literal;
+    return new Merge.Term(Merge.Function.CONSTANT, -1, null);
   }
 
-  /** The first argument of {@code COALESCE(x, 0)}; any other expression as it is. */
-  private static Expr uncoalesced(Expr value) {
-    return fallback(value) == null ? value : ((Expr.Call) value).parts().get(0);
-  }
-
+  /** The 0 of {@code COALESCE(x, 0)}. */
   private static @Nullable BigDecimal fallback(Expr value) {
     return value instanceof Expr.Call call
             && (call.name().equals("COALESCE") || call.name().equals("IFNULL"))
@@ -143,23 +118,12 @@ final class MergePlanner {
   }
 
   private Merge.Term aggregate(Expr.Call call, @Nullable BigDecimal fallback) {
-    if (call.distinct()) {
-      throw refusal(
-          call.span(),
-          "An aggregate of DISTINCT values",
-          "GROUP BY those values, and count or add up the rows.");
-    }
-    call.parts().forEach(this::checkRowWise);
     Merge.Function function = Merge.Function.valueOf(call.name());
     if (function == Merge.Function.MIN || function == Merge.Function.MAX) {
       return compared(function, call, fallback);
-    } else if (function != Merge.Function.COUNT && addsQuotients(tokens, call)) {
-      throw refusal(
-          call.span(),
-          "A sum of quotients",
-          "Put ROUND around the quotient, or divide the result.");
     }
-    Merge.Term term = term(function, call, fallback);
+    exact &= !call.distinct() && (function == Merge.Function.COUNT || !addsQuotients(tokens, call));
+    Merge.Term term = new Merge.Term(function, hidden.size(), fallback);
     hidden.add(new Hidden("", call.span(), ""));
     if (function == Merge.Function.AVG) {
       hidden.add(new Hidden("SUM(", call.arguments(), ")"));
@@ -181,10 +145,8 @@ final class MergePlanner {
   }
 
   private Merge.Term compared(Merge.Function function, Expr value, @Nullable BigDecimal fallback) {
-    if (Functions.readsClock(tokens, value.span())) {
-      throw refusal(value.span(), "Ordering or grouping by the current time", "Pass the time in.");
-    }
-    Merge.Term term = term(function, value, fallback);
+    exact &= !Functions.readsClock(tokens, value.span());
+    Merge.Term term = new Merge.Term(function, hidden.size(), fallback);
     hidden.add(new Hidden("(", value.span(), ")"));
     // MySQL does not see that a function of a grouped expression is grouped too.
     boolean wraps =
@@ -194,37 +156,8 @@ final class MergePlanner {
     for (List<String> around : Merge.describers(tokens.dialect())) {
       hidden.add(
           new Hidden(
-              around.get(0) + (wraps ? "ANY_VALUE(" : ""),
-              value.span(),
-              (wraps ? ")" : "") + around.get(1)));
+              around.get(0) + (wraps ? "ANY_VALUE(" : "("), value.span(), ")" + around.get(1)));
     }
     return term;
-  }
-
-  private Merge.Term term(Merge.Function function, Expr value, @Nullable BigDecimal fallback) {
-    return new Merge.Term(function, hidden.size(), tokens.oneLine(value.span()), fallback);
-  }
-
-  private void checkRowWise(Expr value) {
-    Expr call = value.find(Functions::maySeeOtherRows);
-    if (call == null) {
-      return;
-    } else if (Functions.isPlainAggregate(call)) {
-      throw refusal(
-          call.span(),
-          "An expression around an aggregate",
-          "Select the aggregate by itself, and compute the rest from it.");
-    }
-    throw Unmergeable.unknown(
-        request,
-        tokens,
-        call.span().from(),
-        Functions.isWindow(call)
-            ? "A window function"
-            : "A function that the router does not know");
-  }
-
-  private Refusal refusal(Span at, String what, String wayOut) {
-    return Unmergeable.refusal(request, tokens, at.from(), what, wayOut);
   }
 }

@@ -38,16 +38,28 @@ public sealed interface Plan {
   /**
    * A query whose parts' rows are merged.
    *
+   * @param sample the first part's query with no rows
+   * @param otherwise for where the rows turn out not to merge exactly; null if the query locks
    * @param limit {@link Long#MAX_VALUE} if there is none
    */
   record Read(
       List<Part> parts,
+      Fragment sample,
       Merge merge,
       long offset,
       long limit,
       boolean writes,
-      @Nullable UnaryOperator<String> labels)
+      @Nullable UnaryOperator<String> labels,
+      @Nullable Finish otherwise)
       implements Plan {}
+
+  /** A query that a database finishes. Its stages depend on what columns the tables have. */
+  record Finish(String statement, Stager planner) implements Plan {}
+
+  /** Plans the stages of such a query. */
+  interface Stager {
+    Finishing plan(Inspector inspector) throws SQLException;
+  }
 
   /** A write whose parts' counts add up. They succeed or fail together, unless they are DDL. */
   record Write(List<Part> parts, Analysis analysis) implements Plan {}

@@ -226,7 +226,7 @@ public final class Planner {
     if (syntax.tokens().hasCodeComment()) {
       throw Unmergeable.unknown(request, syntax.tokens(), 0, "A comment that MySQL runs");
     } else if (syntax.body() instanceof Query query) {
-      return new ReadPlanner(analysis, request, locator, locations).plan(query);
+      return new ReadPlanner(analysis, request, locator, locations, query).plan();
     } else if (syntax.body() instanceof Change change) {
       return new WritePlanner(analysis, request, locator, locations).plan(change);
     } else if (syntax.statements().size() == 1

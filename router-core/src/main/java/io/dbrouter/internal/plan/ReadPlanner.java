@@ -1,175 +1,162 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Query;
 import io.dbrouter.internal.sql.Select;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Tokens;
-import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Cuts a query into its shards' parts, and says how their rows are merged. */
+/**
+ * Plans a query over several shards. It takes the first way that is exact: the router merges the
+ * shards' rows, or a database finishes the query from temporary tables.
+ */
 final class ReadPlanner {
-  /** Each shard must send all rows up to the end of the page. */
+  /** The router holds every shard's rows up to the end of the page. */
   private static final long MOST_OFFSET = 10_000;
-
-  private static final Pattern WHOLE = Pattern.compile("\\d+");
 
   private final Analysis analysis;
   private final Request request;
   private final Locator locator;
   private final Locations locations;
   private final Tokens tokens;
+  private final Query query;
+  private final Page page;
 
-  ReadPlanner(Analysis analysis, Request request, Locator locator, Locations locations) {
+  ReadPlanner(
+      Analysis analysis, Request request, Locator locator, Locations locations, Query query) {
     this.analysis = analysis;
     this.request = request;
     this.locator = locator;
     this.locations = locations;
     this.tokens = analysis.tokens();
+    this.query = query;
+    this.page = Page.of(query, request);
   }
 
-  Plan plan(Query query) throws SQLException {
-    Select select = query.select();
+  Plan plan() throws SQLException {
     int state = Functions.findRunState(tokens, query.span());
-    if (state >= 0) {
-      throw Unmergeable.unknown(request, tokens, state, "A variable, a row number or a sequence");
-    } else if (select == null
-        || select.unusual()
-        || query.unusual()
-        || !analysis.syntax().changes().isEmpty()) {
-      throw Unmergeable.unknown(request, tokens, 0, "This form of query");
-    } else if (!analysis.unlistedSources().isEmpty()) {
+    if (state >= 0 || !analysis.sessionUses().isEmpty()) {
       throw Unmergeable.refusal(
           request,
           tokens,
-          analysis.unlistedSources().get(0).first(),
-          "A table that db-router.tables does not list",
-          "It lives in the default database: read it in a call of its own.");
+          Math.max(state, 0),
+          "A variable, a row number, a sequence or a named lock",
+          "Number rows with ROW_NUMBER() OVER (...), and get other such values in a statement of their own.");
     }
-    Spread spread = new Spread(analysis, locator.values(), locations);
-    List<TableUse> leaders = spread.leaders(select.selection(), analysis.sharded());
-    if (leaders.isEmpty()) {
+    Select select = query.select();
+    Plan merged = select == null ? null : merged(select);
+    if (merged != null) {
+      return merged;
+    } else if (analysis.syntax().writes() || request.caller().writes()) {
       throw Unmergeable.refusal(
           request,
           tokens,
           0,
-          "A join or a subquery that is not on the key",
-          "Add the equality of the tables' key columns, as in ON a.user_id = b.user_id, and start an"
-              + " outer join from a split table.");
+          "A query of this form that locks or changes rows",
+          "Select the rows' keys and ids first, and then lock or change the rows by those.");
     }
+    return finished();
+  }
+
+  private Plan.Finish finished() {
+    return new Plan.Finish(
+        request.caller().name(),
+        inspector ->
+            FinishPlanner.plan(
+                new Staging(analysis, request, locator, locations, inspector), query));
+  }
+
+  private @Nullable Plan merged(Select select) throws SQLException {
+    boolean locks = analysis.syntax().writes();
+    if (select.unusual()
+        || !page.known()
+        || page.offset() > MOST_OFFSET
+        || !analysis.syntax().changes().isEmpty()
+        || !analysis.unlistedSources().isEmpty()
+        || (!analysis.broadcast().isEmpty()
+            && analysis.sharded().stream().anyMatch(TableUse::isInDefaultDatabase))
+        || (locks && (query.isCut() || !query.with().isEmpty() || query.lock().length() == 0))) {
+      return null;
+    }
+    Spread spread = new Spread(analysis, locator.values(), locations);
+    List<TableUse> leaders = spread.leaders(select.selection(), analysis.sharded());
     TableUse apart =
         leaders.stream()
             .filter(use -> analysis.keys.groupsApart(select, use) && spread.staysWhole(select, use))
             .findFirst()
             .orElse(null);
+    MergePlanner planner = new MergePlanner(tokens, query, select);
+    Merge merge = leaders.isEmpty() ? null : apart != null ? planner.rows() : planner.groups();
+    if (merge == null) {
+      return null;
+    }
     TableUse leader = apart != null ? apart : leaders.get(0);
-    MergePlanner planner = new MergePlanner(request, tokens, query, select);
-    Merge merge = apart != null ? planner.rows() : planner.groups();
     ShardText text = new ShardText(analysis, request, locations, leader);
     text.shareKeys(locator.values());
-    List<Place> places = locations.places(leader);
-    Shards shards = new Shards(query, select, leader, text, merge, planner.hidden());
-    if (!analysis.syntax().writes()) {
-      return read(shards, places);
-    } else if (query.isCut() || !query.with().isEmpty() || query.lock().length() == 0) {
-      throw Unmergeable.unknown(request, tokens, 0, "A lock with LIMIT, WITH or a subquery");
-    } else if (!locations.isKeyless(leader) || !request.catalog().inTransaction()) {
-      return read(shards, places);
+    List<Place> places = locations.placesOrAny(leader);
+    Shards shards = new Shards(select, text, merge, planner.hidden());
+    if (!locks || !locations.isKeyless(leader) || !request.catalog().inTransaction()) {
+      return read(shards, places, locks, page.limit());
     }
+    // With no row to lock, the query must not choose the transaction's database.
+    long ofNoRows = merge.groups() == null ? 0 : page.limit();
     return new Plan.Search(
         text.probes(select.selection(), places),
         found ->
             found.isEmpty()
-                ? unlocked(shards, places.get(0))
-                : read(shards, found.stream().mapToObj(places::get).toList()));
+                ? read(shards, places.subList(0, 1), false, ofNoRows)
+                : read(shards, found.stream().mapToObj(places::get).toList(), true, page.limit()));
   }
 
   private record Shards(
-      Query query,
-      Select select,
-      TableUse leader,
-      ShardText text,
-      Merge merge,
-      List<MergePlanner.Hidden> hidden) {}
+      Select select, ShardText text, Merge merge, List<MergePlanner.Hidden> hidden) {}
 
-  private Plan read(Shards shards, List<Place> places) throws SQLException {
-    return read(shards, places, analysis.syntax().writes());
-  }
-
-  /** With no row to lock, the query must not choose the transaction's database. */
-  private Plan unlocked(Shards shards, Place place) throws SQLException {
-    Plan.Read read = read(shards, List.of(place), false);
-    long limit = shards.merge().groups() == null ? 0 : read.limit();
-    return new Plan.Read(read.parts(), read.merge(), 0, limit, false, read.labels());
-  }
-
-  private Plan.Read read(Shards shards, List<Place> some, boolean locks) throws SQLException {
-    Query query = shards.query();
-    long offset = query.offset() == null ? 0 : number(query.offset());
-    long limit = query.limit() == null ? Long.MAX_VALUE : number(query.limit());
-    if (offset > MOST_OFFSET) {
-      throw request.refusal(
-          Refusal.Reason.UNMERGEABLE,
-          "has the offset "
-              + offset
-              + ", and the limit across shards is "
-              + MOST_OFFSET
-              + ". Page on from the last row instead, as in WHERE id > ? ORDER BY id LIMIT ?.");
-    }
-    boolean grouped = shards.merge().groups() != null;
-    // Groups can be sorted and cut only once they are complete.
-    int end =
-        grouped || query.orderBy().isEmpty()
-            ? shards.select().span().to()
-            : Stream.of(query.page(), query.lock()).mapToInt(Span::from).min().orElseThrow();
-    List<Place> places = some.isEmpty() ? locations.placesOrAny(shards.leader()) : some;
+  private Plan.Read read(Shards shards, List<Place> places, boolean locks, long limit)
+      throws SQLException {
     List<Plan.Part> parts = new ArrayList<>();
     for (Place place : places) {
       for (TableUse table : analysis.sharded()) {
         locator.guard().checkPrefix(table, place.slot());
       }
-      Fragment.Builder sql = new Fragment.Builder();
-      ShardText text = shards.text();
-      text.copy(new Span(query.span().from(), shards.select().list().to()), place, sql);
-      for (int i = 0; i < shards.hidden().size(); i++) {
-        MergePlanner.Hidden column = shards.hidden().get(i);
-        text.copy(column.value(), place, sql.add(", " + column.before()));
-        sql.add(column.after() + " AS " + Merge.hiddenName(i));
-      }
-      text.copy(new Span(shards.select().list().to(), end), place, sql.add(" "));
-      if (!grouped && limit <= Integer.MAX_VALUE - MOST_OFFSET) {
-        sql.add(" LIMIT " + (offset + limit));
-      } else if (locks) {
-        text.copy(query.lock(), place, sql.add(" "));
-      }
-      parts.add(text.part(place, sql, List.of()));
+      parts.add(shards.text().part(place, text(shards, place, locks, page.end()), List.of()));
     }
+    boolean writes = locks || request.caller().writes();
     return new Plan.Read(
         parts,
+        text(shards, places.get(0), false, 0).build(),
         shards.merge(),
-        offset,
+        page.offset(),
         limit,
-        locks || request.caller().writes(),
-        Labels.of(analysis, use -> shards.text().suffix(use, places.get(0))));
+        writes,
+        Labels.of(analysis, use -> shards.text().suffix(use, places.get(0))),
+        writes ? null : finished());
   }
 
-  private long number(Expr bound) {
-    Object value = bound instanceof Expr.Cast ? null : request.value(bound);
-    if (!(value instanceof Number) || !WHOLE.matcher(value.toString()).matches()) {
-      throw Unmergeable.refusal(
-          request,
-          tokens,
-          bound.span().from(),
-          "A LIMIT or OFFSET that is no whole number from 0 up",
-          "Give such a number or parameter.");
+  private Fragment.Builder text(Shards shards, Place place, boolean locks, long rows) {
+    ShardText text = shards.text();
+    Select select = shards.select();
+    Fragment.Builder sql = new Fragment.Builder();
+    text.copy(new Span(query.span().from(), select.list().to()), place, sql);
+    for (int i = 0; i < shards.hidden().size(); i++) {
+      MergePlanner.Hidden column = shards.hidden().get(i);
+      text.copy(column.value(), place, sql.add(", " + column.before()));
+      sql.add(column.after() + " AS " + Merge.hiddenName(i));
     }
-    return new BigInteger(value.toString()).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
+    text.copy(new Span(select.list().to(), select.span().to()), place, sql.add(" "));
+    // Groups can be sorted and cut only once they are complete.
+    if (shards.merge().groups() == null) {
+      sql.add(shards.merge().orderBy());
+    }
+    if (rows == 0 || (rows != Long.MAX_VALUE && shards.merge().groups() == null)) {
+      sql.add(" LIMIT " + rows);
+    }
+    if (locks) {
+      text.copy(query.lock(), place, sql.add(" "));
+    }
+    return sql;
   }
 }

@@ -88,7 +88,12 @@ final class SelectNames {
     return expression.has(part -> aliases.contains(bareName(part)));
   }
 
-  private @Nullable String bareName(Expr expression) {
+  /** Whether a term of ORDER BY is a position, or the name of one of the query's own columns. */
+  boolean isOutput(Expr term) {
+    return term instanceof Expr.Literal || byName.containsKey(bareName(term));
+  }
+
+  @Nullable String bareName(Expr expression) {
     return expression instanceof Expr.Column column && column.qualifier() < 0
         ? tokens.foldedName(column.name())
         : null;

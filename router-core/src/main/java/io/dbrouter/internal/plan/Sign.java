@@ -84,10 +84,7 @@ record Sign(Kind kind, List<TableUse> tables, String column, Iterable<Expr> valu
       } else if (key != null) {
         TableUse lookedUp = key.key().table();
         for (TableUse table : owners(column)) {
-          if (!table.equals(lookedUp)
-              && table.group() == lookedUp.group()
-              && !isTied(table, lookedUp)
-              && !isTied(lookedUp, table)) {
+          if (!table.equals(lookedUp) && !isTied(table, lookedUp) && !isTied(lookedUp, table)) {
             signs.add(new Sign(Kind.JOIN, List.of(lookedUp, table), name(column), List.of()));
             return;
           }
@@ -177,6 +174,18 @@ record Sign(Kind kind, List<TableUse> tables, String column, Iterable<Expr> valu
 
   /** Keeps the search linear. No database joins more tables. */
   private static final int MOST_OWNERS = 64;
+
+  /** A join with another group says nothing of the route's own tables. */
+  boolean isWithinGroup() {
+    return kind != Kind.JOIN || tables.get(0).group() == tables.get(1).group();
+  }
+
+  /** Whether a query names the table's keys by a join, if only through another table's rows. */
+  static boolean isLookedUp(Analysis analysis, TableUse table) {
+    return !analysis.syntax().writes()
+        && analysis.signs.stream()
+            .anyMatch(sign -> sign.kind == Kind.JOIN && sign.tables.get(0).equals(table));
+  }
 
   /** What the statement does, and what its author can do about it. */
   String describe() {

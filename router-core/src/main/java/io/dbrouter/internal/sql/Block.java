@@ -54,6 +54,11 @@ public final class Block {
     return sources;
   }
 
+  /** Whether a name here may be a column of an enclosing query. */
+  public boolean seesOuterSources() {
+    return outer != null && (!outer.sources.isEmpty() || outer.seesOuterSources());
+  }
+
   /** Whether USING or NATURAL lets one bare name stand for the columns of several sources. */
   public boolean mergesColumns() {
     return mergesColumns;

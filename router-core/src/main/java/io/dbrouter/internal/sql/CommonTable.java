@@ -4,12 +4,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A query that WITH names. The parser completes it, since a recursive one names itself. */
 public final class CommonTable {
+  private final int name;
   private final boolean recursive;
   private final boolean renames;
   private @Nullable Query query;
   private int uses;
+  private boolean namesItself;
 
-  CommonTable(boolean recursive, boolean renames) {
+  CommonTable(int name, boolean recursive, boolean renames) {
+    this.name = name;
     this.recursive = recursive;
     this.renames = renames;
   }
@@ -20,6 +23,17 @@ public final class CommonTable {
 
   void use() {
     uses++;
+    namesItself |= query == null;
+  }
+
+  /** The token of its name. */
+  public int name() {
+    return name;
+  }
+
+  /** Whether it is used several times, and could be written out in each place. */
+  public boolean isRepeated() {
+    return uses > 1 && !namesItself;
   }
 
   /** Null if it is a change with RETURNING. */

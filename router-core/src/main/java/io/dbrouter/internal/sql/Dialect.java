@@ -28,6 +28,12 @@ public enum Dialect {
     };
   }
 
+  /** A name as SQL spells it, whatever is in it. */
+  public String quote(String name) {
+    String quote = this == MYSQL ? "`" : "\"";
+    return quote + name.replace(quote, quote + quote) + quote;
+  }
+
   /** Whether the database would keep this name whole. PostgreSQL cuts a longer one silently. */
   public boolean fits(String name) {
     return (this == POSTGRESQL ? name.getBytes(StandardCharsets.UTF_8).length : name.length())

@@ -20,6 +20,7 @@ final class Findings {
   final Tokens tokens;
   final List<Query> queries = new ArrayList<>();
   final List<Select> selects = new ArrayList<>();
+  final List<Expr.Column> columns = new ArrayList<>();
   final List<Change> changes = new ArrayList<>();
   final List<Syntax.Caveat> caveats = new ArrayList<>();
   private final List<Source.Named> tables = new ArrayList<>();
@@ -49,6 +50,7 @@ final class Findings {
 
   void forgetNodes() {
     nodes = 0;
+    columns.clear();
   }
 
   Block block(@Nullable Block outer) {
@@ -116,6 +118,7 @@ final class Findings {
         List.copyOf(queries),
         List.copyOf(selects),
         List.copyOf(changes),
+        List.copyOf(columns),
         List.copyOf(caveats),
         writes,
         nodes);

@@ -3,7 +3,6 @@ package io.dbrouter.internal.sql;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,15 +24,6 @@ public final class Fragment {
   /** A text that takes some of them, from the first on. */
   public static Fragment of(String text, int first, int count) {
     return new Fragment(text, IntStream.range(first, first + count).toArray());
-  }
-
-  /** The queries, each in brackets, joined by UNION ALL. */
-  public static Builder union(List<Fragment> queries) {
-    Builder union = new Builder();
-    for (int i = 0; i < queries.size(); i++) {
-      union.add(i == 0 ? "(" : " UNION ALL (").add(queries.get(i)).add(")");
-    }
-    return union;
   }
 
   public String text() {

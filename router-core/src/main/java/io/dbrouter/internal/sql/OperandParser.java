@@ -183,7 +183,9 @@ final class OperandParser {
     if (qualifier >= 0) {
       findings.reference(qualifier, block);
     }
-    return new Expr.Column(new Span(first, name + 1), qualifier, name, block);
+    Expr.Column column = new Expr.Column(new Span(first, name + 1), qualifier, name, block);
+    findings.columns.add(column);
+    return column;
   }
 
   private Expr bracket(int open) {

@@ -77,7 +77,7 @@ final class QueryParser {
       }
       findings.count(name);
       names.add(name);
-      with.add(new CommonTable(recursive, tokens.isOpen(name + 1)));
+      with.add(new CommonTable(name, recursive, tokens.isOpen(name + 1)));
       next = skipSearchAndCycle(tokens.next(body), span.to());
     } while (next < span.to() && tokens.is(next, ","));
 

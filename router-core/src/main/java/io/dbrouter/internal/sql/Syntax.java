@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tables every name of a table, in the order of their numbers
  * @param mentions every token that must change when a table gets another name, in the text's order
- * @param queries all of them, at any depth, as for the selects and the changes
+ * @param queries all of them, at any depth, as for the selects, the changes and the columns
  * @param writes true also for a locking read, and for whatever is not known to only read
  * @param nodes about how many objects the trees have
  */
@@ -22,6 +22,7 @@ public record Syntax(
     List<Query> queries,
     List<Select> selects,
     List<Change> changes,
+    List<Expr.Column> columns,
     List<Caveat> caveats,
     boolean writes,
     int nodes) {

@@ -16,6 +16,7 @@ import org.slf4j.LoggerFactory;
 /** The router's counters. Statements are counted only once someone reads them. */
 public final class Traffic {
   private static final Logger sqlLog = LoggerFactory.getLogger("io.dbrouter.sql");
+  private static final int MOST_TOLD = 10_000;
 
   /** The last of each is the default database's. */
   private final LongAdder[] calls;
@@ -26,6 +27,8 @@ public final class Traffic {
   private final Map<List<Object>, Long> partialCommits = new ConcurrentHashMap<>();
   private final Set<Throwable> counted =
       Collections.synchronizedSet(Collections.newSetFromMap(new java.util.WeakHashMap<>()));
+  private final LongAdder gathers = new LongAdder();
+  private final Set<String> gathering = ConcurrentHashMap.newKeySet();
   private volatile boolean watched;
 
   /** What became of one database's part when a commit of several failed. */
@@ -100,6 +103,24 @@ public final class Traffic {
 
   public long partialCommits(String database, Outcome outcome) {
     return partialCommits.getOrDefault(List.of(database, outcome), 0L);
+  }
+
+  /** Counts a call that has gathered rows, and tells of each statement once. */
+  public void gathered(String statement, long rows, long limit) {
+    gathers.increment();
+    if (gathering.size() < MOST_TOLD && gathering.add(statement)) {
+      LoggerFactory.getLogger(Traffic.class)
+          .warn(
+              "{} gathers rows from several shards into one database ({} this time), and is refused once they exceed {}"
+                  + " (db-router.gather-limit). 'db-router explain' shows which tables it gathers.",
+              statement,
+              rows,
+              limit);
+    }
+  }
+
+  public long gathers() {
+    return gathers.sum();
   }
 
   public long calls(int database) {

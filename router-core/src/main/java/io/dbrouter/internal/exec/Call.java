@@ -1,0 +1,33 @@
+package io.dbrouter.internal.exec;
+
+import io.dbrouter.internal.connection.Session;
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.SQLException;
+
+/**
+ * One call with several parts, while it runs.
+ *
+ * @param streamed whether the caller takes the rows one by one
+ */
+record Call(
+    Runner runner,
+    Session session,
+    Recipe recipe,
+    Parameters parameters,
+    Watch watch,
+    boolean streamed) {
+  private static final int USUAL_FETCH_SIZE = 500;
+
+  /** For another entry of a batch. */
+  Call with(Parameters others) {
+    return new Call(runner, session, recipe, others, watch, streamed);
+  }
+
+  /** What makes the driver hold few rows at a time: at most the caller's own fetch size. */
+  int streamingFetchSize(int most) throws SQLException {
+    long own = recipe.number("setFetchSize");
+    return runner.dialect() == Dialect.MYSQL
+        ? Integer.MIN_VALUE
+        : (int) Math.max(1, Math.min(most, own > 0 ? own : USUAL_FETCH_SIZE));
+  }
+}

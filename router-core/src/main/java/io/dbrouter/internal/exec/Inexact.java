@@ -1,0 +1,29 @@
+package io.dbrouter.internal.exec;
+
+import io.dbrouter.internal.error.Refusal;
+
+/** Says that the router's own merge would not be exact, or not fit its memory, for these rows. */
+final class Inexact extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  /** Whether it is only that the groups are too many. */
+  final boolean tooLarge;
+
+  Inexact(String why, boolean tooLarge) {
+    super(why, null, false, false);
+    this.tooLarge = tooLarge;
+  }
+
+  Inexact(String why) {
+    this(why, false);
+  }
+
+  /** For where no database can take over. */
+  Refusal refusal() {
+    return new Refusal(
+        Refusal.Reason.UNMERGEABLE,
+        "The rows of several shards cannot be merged exactly, since "
+            + getMessage()
+            + ". Order or group by other columns, or do that in Java.");
+  }
+}

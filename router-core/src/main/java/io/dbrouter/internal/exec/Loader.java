@@ -1,0 +1,143 @@
+package io.dbrouter.internal.exec;
+
+import static java.util.stream.Collectors.joining;
+
+import io.dbrouter.internal.connection.Failures;
+import io.dbrouter.internal.connection.Workspace;
+import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.transfer.StagedColumn;
+import io.dbrouter.internal.transfer.Transfer;
+import java.io.IOException;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Fills a workspace's temporary tables. */
+final class Loader {
+  private static final int MOST_VALUES = 10_000;
+  private static final int MOST_ROWS = 500;
+  private static final int MOST_BYTES = 1 << 20;
+
+  /** A smaller table is scanned as quickly as an index is built. */
+  private static final int INDEXED_FROM = 200;
+
+  private final Workspace workspace;
+  private final Transfer transfer;
+  private final Watch watch;
+  private final List<List<byte @Nullable []>> waiting = new ArrayList<>();
+  private long waitingBytes;
+
+  Loader(Workspace workspace, Transfer transfer, Watch watch) {
+    this.workspace = workspace;
+    this.transfer = transfer;
+    this.watch = watch;
+  }
+
+  void load(Collection<Fetcher.Fetched> stages, Map<String, String> copies)
+      throws SQLException, IOException {
+    List<String> undo = new ArrayList<>(transfer.beginLoading(workspace.connection()));
+    workspace.onClose(() -> Failures.each(undo, workspace::execute));
+    for (Fetcher.Fetched rows : stages) {
+      String table = rows.stage().table();
+      create(table, rows);
+      rows.rows().read(rows.columns().size(), row -> add(rows, row));
+      flush(rows);
+      index(table, rows);
+      for (Map.Entry<String, String> copy : copies.entrySet()) {
+        if (copy.getValue().equals(table)) {
+          create(copy.getKey(), rows);
+          execute("INSERT INTO " + copy.getKey() + " SELECT * FROM " + table);
+          index(copy.getKey(), rows);
+        }
+      }
+    }
+    Failures.each(undo, workspace::execute);
+    undo.clear();
+    undo.addAll(transfer.beginQuery(workspace.connection()));
+  }
+
+  private void create(String table, Fetcher.Fetched rows) throws SQLException {
+    execute(transfer.create(table, rows.columns()));
+    transfer.drop(table).ifPresent(drop -> workspace.onClose(() -> workspace.execute(drop)));
+  }
+
+  private boolean add(Fetcher.Fetched into, List<byte @Nullable []> row) throws SQLException {
+    waiting.add(row);
+    waitingBytes += row.stream().mapToLong(value -> value == null ? 0 : value.length).sum();
+    if (waiting.size() >= Math.min(MOST_ROWS, MOST_VALUES / row.size())
+        || waitingBytes > MOST_BYTES) {
+      flush(into);
+    }
+    return true;
+  }
+
+  private void flush(Fetcher.Fetched into) throws SQLException {
+    if (waiting.isEmpty()) {
+      return;
+    }
+    List<StagedColumn> columns = into.columns();
+    String row = columns.stream().map(transfer::parameter).collect(joining(", ", "(", ")"));
+    String sql =
+        "INSERT INTO "
+            + into.stage().table()
+            + " VALUES "
+            + String.join(", ", Collections.nCopies(waiting.size(), row));
+    try (PreparedStatement insert = workspace.connection().prepareStatement(sql)) {
+      int position = 0;
+      for (List<byte @Nullable []> values : waiting) {
+        for (int i = 0; i < values.size(); i++) {
+          transfer.bind(insert, ++position, columns.get(i), values.get(i));
+        }
+      }
+      watch.run(insert, insert::execute);
+    }
+    waiting.clear();
+    waitingBytes = 0;
+  }
+
+  private void index(String table, Fetcher.Fetched rows) throws SQLException {
+    Dialect dialect = transfer.dialect();
+    List<String> key = rows.stage().primaryKey();
+    if (!key.isEmpty()) {
+      execute(
+          "ALTER TABLE "
+              + table
+              + " ADD PRIMARY KEY "
+              + key.stream().map(dialect::quote).collect(joining(", ", "(", ")")));
+    }
+    if (rows.rows().rows() < INDEXED_FROM) {
+      return;
+    }
+    for (String name : rows.stage().joined()) {
+      int position = rows.position(name);
+      if (position >= 0 && rows.columns().get(position).isShort()) {
+        execute(
+            "CREATE INDEX "
+                + table
+                + "_i"
+                + position
+                + " ON "
+                + table
+                + " ("
+                + dialect.quote(rows.columns().get(position).name())
+                + ")");
+      }
+    }
+    for (String analyze : transfer.analyze(table).stream().toList()) {
+      execute(analyze);
+    }
+  }
+
+  private void execute(String sql) throws SQLException {
+    try (Statement statement = workspace.connection().createStatement()) {
+      statement.setEscapeProcessing(false);
+      watch.run(statement, () -> statement.execute(sql));
+    }
+  }
+}

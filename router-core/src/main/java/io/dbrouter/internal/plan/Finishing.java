@@ -1,0 +1,16 @@
+package io.dbrouter.internal.plan;
+
+import io.dbrouter.internal.sql.Fragment;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A query that a database finishes from temporary tables.
+ *
+ * @param copies further tables, each with the rows of a stage's, for MySQL
+ */
+public record Finishing(List<Stage> stages, Map<String, String> copies, Fragment query) {
+  public boolean gathers() {
+    return stages.stream().anyMatch(Stage::gathers);
+  }
+}

@@ -1,0 +1,334 @@
+package io.dbrouter.internal.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.sql.Expr;
+import io.dbrouter.internal.sql.Fragment;
+import io.dbrouter.internal.sql.Query;
+import io.dbrouter.internal.sql.Select;
+import io.dbrouter.internal.sql.Source;
+import io.dbrouter.internal.sql.Span;
+import io.dbrouter.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stages a SELECT whose groups span shards: each shard aggregates its rows, and a database theirs.
+ */
+final class GroupStager {
+  /** Applied to the shards' results, these give their result for all rows. */
+  private static final Set<String> REPEATABLE =
+      Tokens.words("MIN MAX BOOL_AND BOOL_OR EVERY BIT_AND BIT_OR BIT_XOR");
+
+  private static final Set<String> ADDED = Tokens.words("COUNT SUM AVG");
+  private static final Set<String> GROUPINGS = Tokens.words("ROLLUP CUBE");
+
+  private final LocalSelect local;
+  private final Staging staging;
+  private final Select select;
+  private final Tokens tokens;
+  private final TableUse leader;
+
+  /** The columns that each shard gives. The first are its groups. */
+  private final List<Partial> partials = new ArrayList<>();
+
+  private final List<Expr> groups = new ArrayList<>();
+  private final Map<Expr, Function<List<Inspector.Column>, String>> combined =
+      new IdentityHashMap<>();
+  private final Set<String> dependent = new LinkedHashSet<>();
+  private final List<Span> onShards = new ArrayList<>();
+  private Set<String> columnNames = Set.of();
+  private boolean aggregates;
+  private boolean groupsByDistinct;
+
+  /** A piece of the user's text with some around it, and perhaps an aggregate's FILTER. */
+  private record Partial(String before, Span value, String after, Span filter, boolean grouped) {}
+
+  private GroupStager(LocalSelect local) {
+    this.local = local;
+    this.staging = local.staging;
+    this.select = local.select;
+    this.tokens = staging.tokens;
+    this.leader = local.leaders.get(0);
+  }
+
+  /** Returns whether it could. */
+  static boolean stage(LocalSelect local) throws SQLException {
+    return !local.select.hasStar() && new GroupStager(local).stage();
+  }
+
+  private boolean stage() throws SQLException {
+    List<Expr> expressions =
+        new ArrayList<>(select.items().stream().map(Select.Item::value).toList());
+    expressions.addAll(select.others());
+    Stream.ofNullable(select.having()).forEach(expressions::add);
+    local.orderBy().stream()
+        .map(Query.Sort::value)
+        .filter(term -> !local.names.isOutput(term))
+        .forEach(expressions::add);
+    if (select.groupBy().isEmpty()
+        && expressions.stream().noneMatch(value -> value.has(GroupStager::isAggregate))) {
+      return false;
+    }
+    groupsByDistinct =
+        expressions.stream()
+            .anyMatch(
+                value ->
+                    value.has(
+                        part ->
+                            isAggregate(part)
+                                && ((Expr.Call) part).distinct()
+                                && !isDistinctKey((Expr.Call) part)));
+    List<Staging.TableText> texts = staging.texts(leader.source());
+    Staging.TableText first = texts.get(0);
+    Fragment.Builder all = new Fragment.Builder().add("SELECT *");
+    local.addEmptySource(first, all);
+    columnNames =
+        staging.inspector.shape(first.maker().apply(all)).labels().stream()
+            .map(Tables::fold)
+            .collect(Collectors.toSet());
+    if (!select.groupBy().stream().allMatch(this::addGroup)) {
+      return false;
+    }
+    for (int i = 0; i < expressions.size(); i++) {
+      if (!split(expressions.get(i), i >= select.items().size())) {
+        return false;
+      }
+    }
+    if (groups.isEmpty() && !aggregates) {
+      return false;
+    }
+    List<String> labels = local.labels(local.shape(first, List.of()), leader, first.place());
+    String table = staging.newTable();
+    Plan.Part sample = part(first, false);
+    staging.stages.add(
+        new Stage(
+            table,
+            leader.table().name(),
+            false,
+            sample,
+            List.of(),
+            known -> texts.stream().map(text -> part(text, true)).toList(),
+            List.of(),
+            List.of()));
+    rewrite(table, labels, staging.inspector.shape(sample).columns());
+    return true;
+  }
+
+  private boolean addGroup(Expr term) {
+    if (term instanceof Expr.Row
+        || (select.rollup() && term instanceof Expr.Call call && GROUPINGS.contains(call.name()))) {
+      return StreamSupport.stream(term.parts().spliterator(), false).allMatch(this::addGroup);
+    }
+    Expr value =
+        columnNames.contains(local.names.bareName(term)) ? term : local.names.resolve(term, true);
+    if (value == null
+        || Functions.readsClock(tokens, value.span())
+        || tokens.is(term.span().from(), "GROUPING")
+        || tokens.is(term.span().from(), "DISTINCT")) {
+      return false;
+    }
+    String column = groupOf(value);
+    if (column == null) {
+      groups.add(value);
+      column = add("(", value.span(), ")", null, true);
+    }
+    return combine(term, column);
+  }
+
+  private @Nullable String groupOf(Expr value) {
+    return IntStream.range(0, groups.size())
+        .filter(i -> local.names.areSame(groups.get(i), value))
+        .mapToObj(Staging::column)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private String add(
+      String before, Span value, String after, Expr.@Nullable Call filtered, boolean grouped) {
+    Span filter =
+        filtered == null
+            ? new Span(0, 0)
+            : new Span(filtered.arguments().to() + 1, filtered.span().to());
+    partials.add(new Partial(before, value, after, filter, grouped));
+    onShards.add(value);
+    onShards.add(filter);
+    return Staging.column(partials.size() - 1);
+  }
+
+  private boolean combine(Expr value, String sql) {
+    combined.put(value, types -> sql);
+    return true;
+  }
+
+  private static boolean isAggregate(Expr value) {
+    return value instanceof Expr.Call call
+        && !call.window()
+        && (ADDED.contains(call.name()) || REPEATABLE.contains(call.name()));
+  }
+
+  /** Divides an expression between the shards and the last query. */
+  private boolean split(Expr value, boolean seesAliases) throws SQLException {
+    String group = groupOf(value);
+    if (value instanceof Expr.Column column && seesAliases && local.names.usesAlias(column)) {
+      return !columnNames.contains(local.names.bareName(column)); // products differ on which wins
+    } else if (group != null) {
+      return combine(value, group);
+    } else if (isAggregate(value)) {
+      return aggregate((Expr.Call) value);
+    } else if (value instanceof Expr.Column column) {
+      return ungrouped(column);
+    } else if (value instanceof Expr.Subquery subquery) {
+      return isUncorrelated(subquery);
+    } else if (value instanceof Expr.Call call
+        && Functions.maySeeOtherRows(call)
+        && !call.window()
+        && !call.name().equals("GROUPING")
+        && !call.has(GroupStager::isAggregate)) {
+      return false; // it may be an aggregate itself
+    }
+    for (Expr part : value.parts()) {
+      if (!split(part, seesAliases)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean isUncorrelated(Expr.Subquery subquery) throws SQLException {
+    for (Expr.Column column : staging.analysis.syntax().columns()) {
+      if (subquery.span().contains(column.name())) {
+        Source owner = staging.owner(column);
+        if (owner == null || !subquery.span().contains(owner.span().from())) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** A column that depends on the grouped ones, as each shard will check; or else a keyword. */
+  private boolean ungrouped(Expr.Column column) {
+    if (column.qualifier() < 0
+        && !columnNames.isEmpty()
+        && !columnNames.contains(local.names.bareName(column))) {
+      return true;
+    } else if (groups.isEmpty()
+        || select.rollup()
+        || !groups.stream().allMatch(Expr.Column.class::isInstance)) {
+      return false;
+    }
+    String staged = add("", column.span(), "", null, false);
+    dependent.add(staged);
+    return combine(column, staged);
+  }
+
+  private boolean aggregate(Expr.Call call) {
+    aggregates = true;
+    String name = call.name();
+    if (call.span().to() > call.arguments().to() + 1
+        && !tokens.is(call.arguments().to() + 1, "FILTER")) {
+      return false;
+    } else if (call.distinct() && groupsByDistinct) {
+      if (!call.endsWithArguments()) {
+        return false;
+      }
+      // Each shard keeps these values apart, so that the last query can count each once.
+      return combine(
+          call,
+          call.parts().stream()
+              .map(value -> add("(", value.span(), ")", null, true))
+              .collect(joining(", ", name + "(DISTINCT ", ")")));
+    } else if (!name.equals("COUNT")
+        && ADDED.contains(name)
+        && MergePlanner.addsQuotients(tokens, call)) {
+      return false;
+    }
+    int index = partials.size();
+    String own = add("", call.span(), "", null, false);
+    if (name.equals("AVG")) {
+      add("SUM(", call.arguments(), ")", call, false);
+      add("COUNT(", call.arguments(), ")", call, false);
+    }
+    combined.put(
+        call,
+        types ->
+            REPEATABLE.contains(name)
+                ? name + "(" + own + ")"
+                : Totals.of(
+                    tokens.dialect(), name, index, index < types.size() ? types.get(index) : null));
+    return true;
+  }
+
+  /** No two shards count the same key. */
+  private boolean isDistinctKey(Expr.Call call) {
+    return call.name().equals("COUNT")
+        && !staging.locations.spansPeriods(leader)
+        && call.parts().size() == 1
+        && staging.analysis.keys.isKeyOf(call.parts().get(0), leader);
+  }
+
+  private Plan.Part part(Staging.TableText text, boolean withRows) {
+    Fragment.Builder sql = new Fragment.Builder();
+    StringJoiner grouped = new StringJoiner(", ", " GROUP BY ", "").setEmptyValue("");
+    for (int i = 0; i < partials.size(); i++) {
+      Partial partial = partials.get(i);
+      text.copy(partial.value(), sql.add((i == 0 ? "SELECT " : ", ") + partial.before()));
+      text.copy(partial.filter(), sql.add(partial.after() + " ")).add(" AS " + Staging.column(i));
+      if (partial.grouped()) {
+        grouped.add(Staging.column(i));
+      }
+    }
+    if (withRows) {
+      text.copy(local.source(), sql.add(" "));
+    } else {
+      local.addEmptySource(text, sql);
+    }
+    return text.maker().apply(sql.add(grouped.toString()));
+  }
+
+  private void rewrite(String table, List<String> labels, List<Inspector.Column> types) {
+    LastQuery last = staging.last;
+    onShards.stream().filter(span -> span.length() > 0).forEach(staging::markStaged);
+    combined.forEach(
+        (value, sql) -> {
+          staging.markStaged(value.span());
+          last.replace(value.span(), sql.apply(types));
+        });
+    staging.markStaged(local.source());
+    last.replace(local.source(), () -> last.add("FROM ").addTable(table));
+    if (!dependent.isEmpty() && tokens.dialect() == Dialect.POSTGRESQL) {
+      // The temporary table has no primary key that would show them to depend on the groups.
+      last.replace(
+          new Span(select.groupsAt(), select.groupsAt() + 2),
+          "GROUP BY " + String.join(", ", dependent) + ",");
+    }
+    Map<String, Stage.Lookup> outputs = new LinkedHashMap<>();
+    for (int i = 0; i < labels.size(); i++) {
+      Select.Item item = select.items().get(i);
+      String group = groupOf(item.value());
+      if (item.alias() < 0) {
+        last.label(item, labels.get(i));
+      }
+      if (group != null) {
+        outputs.putIfAbsent(Tables.fold(labels.get(i)), new Stage.Lookup("", table, group));
+      }
+    }
+    staging.outputs.put(select, outputs);
+  }
+}

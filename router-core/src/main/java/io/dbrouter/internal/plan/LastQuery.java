@@ -1,0 +1,114 @@
+package io.dbrouter.internal.plan;
+
+import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.sql.Fragment;
+import io.dbrouter.internal.sql.Select;
+import io.dbrouter.internal.sql.Span;
+import io.dbrouter.internal.sql.Tokens;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Writes the query that finishes a call: the user's text, with some ranges replaced. */
+final class LastQuery {
+  private static final int MOST_COPIES = 200;
+
+  private final Analysis analysis;
+  private final Request request;
+  private final Tokens tokens;
+  private final NavigableMap<Integer, Replacement> replacements = new TreeMap<>();
+  private final Map<Integer, String> aliases = new HashMap<>();
+  private final Set<String> named = new HashSet<>();
+  private final Map<String, String> copies = new LinkedHashMap<>();
+  private final Fragment.Builder out = new Fragment.Builder();
+
+  private record Replacement(Span span, Runnable write) {}
+
+  LastQuery(Analysis analysis, Request request) {
+    this.analysis = analysis;
+    this.request = request;
+    this.tokens = analysis.tokens();
+  }
+
+  /** {@code write} runs later, and must not copy a range that starts where this one does. */
+  void replace(Span span, Runnable write) {
+    replacements.put(span.from(), new Replacement(span, write));
+  }
+
+  void replace(Span span, String text) {
+    replace(span, () -> add(text));
+  }
+
+  /** Gives a column of a SELECT the label that it would have had. */
+  void label(Select.Item item, String label) {
+    int longest =
+        tokens.dialect() == Dialect.POSTGRESQL ? label.length() : Math.min(label.length(), 255);
+    aliases.put(item.span().to() - 1, label.substring(0, longest));
+  }
+
+  boolean replacesWithin(Span range) {
+    return !replacements.subMap(range.from(), range.to()).isEmpty();
+  }
+
+  LastQuery add(String text) {
+    out.add(text);
+    return this;
+  }
+
+  /** MySQL cannot name a temporary table twice in one query. */
+  LastQuery addTable(String table) {
+    if (tokens.dialect() != Dialect.MYSQL || named.add(table)) {
+      return add(table);
+    } else if (copies.size() == MOST_COPIES) {
+      throw Unmergeable.refusal(
+          request,
+          tokens,
+          0,
+          "A WITH whose tables are used over " + MOST_COPIES + " times",
+          "Split the query up.");
+    }
+    String copy = table + "_" + copies.size();
+    copies.put(copy, table);
+    return add(copy);
+  }
+
+  void copy(Span range) {
+    int from = range.from();
+    for (int i = from; i < range.to(); i++) {
+      Replacement replacement = replacements.get(i);
+      if (replacement != null && replacement.span().to() <= range.to()) {
+        copyAsWritten(new Span(from, i));
+        add(touches(i) ? "" : " ");
+        replacement.write().run();
+        i = replacement.span().to() - 1;
+        from = i + 1;
+        add(touches(from) ? "" : " ");
+      }
+      if (aliases.containsKey(i)) {
+        copyAsWritten(new Span(from, i + 1));
+        add(" AS " + tokens.dialect().quote(aliases.get(i)) + " ");
+        from = i + 1;
+      }
+    }
+    copyAsWritten(new Span(from, range.to()));
+  }
+
+  /** MySQL takes no space between some functions' names and their brackets. */
+  private boolean touches(int token) {
+    return tokens.is(token - 1, "(") || tokens.is(token, ")");
+  }
+
+  void copyAsWritten(Span range) {
+    analysis.template().copy(range, table -> "", Math.max(request.firstParameter(), 0), out);
+  }
+
+  Finishing finish(List<Stage> stages, Span whole) {
+    copy(whole);
+    return new Finishing(stages, copies, out.build());
+  }
+}

@@ -1,0 +1,147 @@
+package io.dbrouter.internal.plan;
+
+import io.dbrouter.internal.sql.Expr;
+import io.dbrouter.internal.sql.Fragment;
+import io.dbrouter.internal.sql.Query;
+import io.dbrouter.internal.sql.Select;
+import io.dbrouter.internal.sql.Source;
+import io.dbrouter.internal.sql.Span;
+import io.dbrouter.internal.sql.Syntax;
+import io.dbrouter.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A SELECT that every shard can run on its own tables, as far as its FROM and WHERE go. */
+final class LocalSelect {
+  final Staging staging;
+  final Select select;
+
+  /** The query that it is the one branch of, which gives it an ORDER BY and a page; or null. */
+  final @Nullable Query query;
+
+  final SelectNames names;
+  final List<TableUse> leaders;
+  private final Spread spread;
+  private final Tokens tokens;
+
+  private LocalSelect(
+      Staging staging,
+      Select select,
+      @Nullable Query query,
+      Spread spread,
+      List<TableUse> leaders) {
+    this.staging = staging;
+    this.select = select;
+    this.query = query;
+    this.tokens = staging.tokens;
+    this.names = new SelectNames(tokens, select);
+    this.spread = spread;
+    this.leaders = leaders;
+  }
+
+  /** Null unless what stands in the range lies together and needs nothing from outside it. */
+  static @Nullable LocalSelect of(Staging staging, Select select, @Nullable Query query, Span range)
+      throws SQLException {
+    Analysis analysis = staging.analysis;
+    List<TableUse> tables =
+        analysis.sharded().stream().filter(use -> range.contains(use.source().first())).toList();
+    boolean needsCopies =
+        analysis.broadcast().stream().anyMatch(table -> range.contains(table.first()));
+    if (tables.isEmpty()
+        || select.unusual()
+        || analysis.unlistedSources().stream().anyMatch(table -> range.contains(table.first()))
+        || (needsCopies && tables.stream().anyMatch(TableUse::isInDefaultDatabase))
+        || !isSelfContained(staging, select, range)) {
+      return null;
+    }
+    Spread spread = new Spread(analysis, staging.locator.values(), staging.locations);
+    List<TableUse> leaders = spread.leaders(select.selection(), tables);
+    return leaders.isEmpty() ? null : new LocalSelect(staging, select, query, spread, leaders);
+  }
+
+  private static boolean isSelfContained(Staging staging, Select select, Span range)
+      throws SQLException {
+    Syntax syntax = staging.analysis.syntax();
+    for (Select inner : syntax.selects()) {
+      for (Source source : inner.selection().block().sources()) {
+        if (range.contains(source.span().from())
+            && source instanceof Source.Common use
+            && !range.contains(use.table().name())) {
+          return false;
+        }
+      }
+    }
+    if (!select.selection().block().seesOuterSources()) {
+      return true;
+    }
+    for (Expr.Column column : syntax.columns()) {
+      if (range.contains(column.name())) {
+        Source owner = staging.owner(column);
+        if (owner == null || !range.contains(owner.span().from())) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** A leader whose every key's rows one shard has, and whose keys the test keeps apart. */
+  @Nullable TableUse leaderThat(Predicate<TableUse> keepsApart) {
+    return leaders.stream()
+        .filter(use -> spread.staysWhole(select, use) && keepsApart.test(use))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** FROM and WHERE. */
+  Span source() {
+    return new Span(select.list().to(), select.groupsAt());
+  }
+
+  /** FROM alone, with a WHERE that no row passes. */
+  void addEmptySource(Staging.TableText text, Fragment.Builder sql) {
+    List<Source> from = select.selection().from();
+    text.copy(new Span(select.list().to(), from.get(from.size() - 1).span().to()), sql.add(" "));
+    sql.add(" WHERE 1 = 0 ");
+  }
+
+  /** What the SELECT itself gives over no rows, with these further columns. */
+  Inspector.Shape shape(Staging.TableText text, List<Expr> further) throws SQLException {
+    Fragment.Builder sql = text.copy(select.list(), new Fragment.Builder().add("SELECT "));
+    further.forEach(value -> text.copy(value.span(), sql.add(", (")).add(")"));
+    addEmptySource(text, sql);
+    // HAVING has no say in the columns, and its subqueries may lie elsewhere.
+    Span groups =
+        tokens.parts(new Span(select.groupsAt(), select.span().to()), "HAVING").iterator().next();
+    Span having =
+        tokens.parts(new Span(groups.to(), select.span().to()), "WINDOW").iterator().next();
+    text.copy(new Span(having.to(), select.span().to()), text.copy(groups, sql).add(" "));
+    return staging.inspector.shape(text.maker().apply(sql));
+  }
+
+  /** The labels that its columns have on one table. */
+  List<String> labels(Inspector.Shape shape, TableUse leader, Place place) {
+    UnaryOperator<String> plain =
+        Labels.of(
+            staging.analysis,
+            use ->
+                use.suffix(
+                    use.group() == leader.group() && !staging.locations.spansPeriods(use)
+                            || use.equals(leader)
+                        ? staging.locations.beside(use, leader, place)
+                        : staging.locations.placesOrAny(use).get(0)));
+    return shape.labels().stream().map(plain == null ? UnaryOperator.identity() : plain).toList();
+  }
+
+  /** Whether the SELECT is the whole statement, so that its rows are the answer's. */
+  boolean isWholeStatement() {
+    return query != null && query == staging.analysis.syntax().body();
+  }
+
+  List<Query.Sort> orderBy() {
+    return query == null ? List.of() : query.orderBy();
+  }
+}

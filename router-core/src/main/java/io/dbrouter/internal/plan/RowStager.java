@@ -1,0 +1,170 @@
+package io.dbrouter.internal.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.sql.Expr;
+import io.dbrouter.internal.sql.Fragment;
+import io.dbrouter.internal.sql.Query;
+import io.dbrouter.internal.sql.Select;
+import io.dbrouter.internal.sql.Span;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Stages a SELECT whose every row one shard can finish. What remains is to sort and cut them. */
+final class RowStager {
+  private final LocalSelect local;
+  private final Staging staging;
+  private final Select select;
+  private final List<Expr> hidden = new ArrayList<>();
+
+  /** For each term of ORDER BY: a hidden column from 0 up, or a position of the user's, negated. */
+  private final List<Integer> sorted = new ArrayList<>();
+
+  private RowStager(LocalSelect local) {
+    this.local = local;
+    this.staging = local.staging;
+    this.select = local.select;
+  }
+
+  /** Returns whether it could. */
+  static boolean stage(LocalSelect local) throws SQLException {
+    return new RowStager(local).stage();
+  }
+
+  private boolean stage() throws SQLException {
+    KeyResolver keys = staging.analysis.keys;
+    TableUse leader =
+        select.groupBy().isEmpty()
+            ? local.leaders.get(0)
+            : local.leaderThat(
+                use ->
+                    !select.rollup()
+                        && select.groupBy().stream().anyMatch(term -> keys.isKeyOf(term, use)));
+    if (leader == null
+        || (select.groupBy().isEmpty() && select.having() != null)
+        || !local.orderBy().stream().allMatch(this::addSort)
+        || Stream.concat(select.items().stream().map(Select.Item::value), hidden.stream())
+            .anyMatch(value -> value.has(Functions::isWindow))) {
+      return false;
+    }
+    List<Staging.TableText> texts = staging.texts(leader.source());
+    Inspector.Shape shape = local.shape(texts.get(0), hidden);
+    if (shape.hasRow()) {
+      return false; // some function is an aggregate
+    }
+    List<String> all = local.labels(shape, leader, texts.get(0).place());
+    List<String> labels =
+        all.isEmpty()
+            ? select.items().stream().map(item -> staging.tokens.oneLine(item.span())).toList()
+            : all.subList(0, all.size() - hidden.size());
+    Query query = local.query;
+    long rows = query == null ? Long.MAX_VALUE : Page.of(query, staging.request).end();
+    boolean reduced = rows != Long.MAX_VALUE || select.distinct() || !select.groupBy().isEmpty();
+    String table = staging.newTable();
+    int width = labels.size() + hidden.size();
+    staging.stages.add(
+        new Stage(
+            table,
+            leader.table().name(),
+            !reduced && !local.isWholeStatement(),
+            part(texts.get(0), width, 0),
+            List.of(),
+            known -> texts.stream().map(text -> part(text, width, rows)).toList(),
+            List.of(),
+            List.of()));
+    rewrite(table, labels);
+    return true;
+  }
+
+  private boolean addSort(Query.Sort sort) {
+    if (sort.value() instanceof Expr.Literal position
+        && position.value() instanceof BigDecimal number) {
+      sorted.add(-number.intValue());
+      return number.scale() == 0 && number.signum() > 0;
+    }
+    Expr value = local.names.resolve(sort.value(), false);
+    if (value == null || Functions.readsClock(staging.tokens, value.span())) {
+      return false;
+    }
+    for (int i = 0; i < select.items().size() && !select.items().get(i).star(); i++) {
+      if (local.names.areSame(select.items().get(i).value(), value)) {
+        sorted.add(-1 - i);
+        return true;
+      }
+    }
+    sorted.add(hidden.size());
+    hidden.add(value);
+    return !select.distinct();
+  }
+
+  private Plan.Part part(Staging.TableText text, int width, long rows) {
+    Fragment.Builder sql = new Fragment.Builder().add("SELECT * FROM (");
+    text.copy(new Span(select.span().from(), select.list().to()), sql);
+    hidden.forEach(value -> text.copy(value.span(), sql.add(", (")).add(")"));
+    text.copy(new Span(select.list().to(), select.span().to()), sql.add(" "));
+    if (rows != Long.MAX_VALUE) {
+      // By position, since a hidden column may make a name ambiguous.
+      addOrder(sql::add, width - hidden.size(), column -> Integer.toString(column + 1));
+      sql.add(" LIMIT " + rows);
+    }
+    sql.add(
+        IntStream.range(0, width)
+            .mapToObj(Staging::column)
+            .collect(joining(", ", ") part (", ")")));
+    return text.maker().apply(sql);
+  }
+
+  private void addOrder(Consumer<String> out, int visible, IntFunction<String> name) {
+    for (int i = 0; i < sorted.size(); i++) {
+      Query.Sort sort = local.orderBy().get(i);
+      Boolean nullsFirst = sort.nullsFirst();
+      out.accept(
+          (i == 0 ? " ORDER BY " : ", ")
+              + name.apply(sorted.get(i) < 0 ? -1 - sorted.get(i) : visible + sorted.get(i))
+              + (sort.descending() ? " DESC" : "")
+              + (nullsFirst == null ? "" : nullsFirst ? " NULLS FIRST" : " NULLS LAST"));
+    }
+  }
+
+  private void rewrite(String table, List<String> labels) {
+    Query query = local.query;
+    int end = query == null || query.orderBy().isEmpty() ? select.span().to() : query.page().from();
+    Span whole = new Span(select.span().from(), end);
+    LastQuery last = staging.last;
+    staging.markStaged(whole);
+    last.replace(
+        whole,
+        () -> {
+          last.add(select.distinct() ? "SELECT DISTINCT " : "SELECT ");
+          for (int i = 0; i < labels.size(); i++) {
+            last.add(i == 0 ? "" : ", ");
+            // In a UNION, a constant takes the type of the other branch, which a column does not.
+            if (!select.hasStar()
+                && query == null
+                && Restrictions.isValue(select.items().get(i).value())) {
+              last.copyAsWritten(select.items().get(i).span());
+            } else {
+              last.add(Staging.column(i));
+            }
+            last.add(" AS " + staging.tokens.dialect().quote(labels.get(i)));
+          }
+          last.add(" FROM ").addTable(table);
+          addOrder(last::add, labels.size(), Staging::column);
+        });
+    Map<String, Stage.Lookup> outputs = new LinkedHashMap<>();
+    for (int i = 0; i < labels.size(); i++) {
+      outputs.putIfAbsent(
+          Tables.fold(labels.get(i)), new Stage.Lookup("", table, Staging.column(i)));
+    }
+    staging.outputs.put(select, outputs);
+  }
+}
