@@ -34,7 +34,7 @@ final class GeneratedKeys implements Proxies.Handler {
 
   /** They end at the first row whose key is not sure, so that no row gets another's. */
   static ResultSet of(List<Writes.Step> steps, Dialect dialect) throws SQLException {
-    Map<Statement, ResultSet> results = new IdentityHashMap<>();
+    IdentityHashMap<Statement, ResultSet> results = new IdentityHashMap<>();
     for (Writes.Step step : steps) {
       if (step.statement != null && !results.containsKey(step.statement)) {
         results.put(step.statement, step.statement.getGeneratedKeys());

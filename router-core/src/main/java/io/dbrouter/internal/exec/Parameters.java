@@ -60,6 +60,7 @@ final class Parameters implements IntFunction<@Nullable Object> {
   }
 
   /** The caller may change or close a value as soon as it has set it. */
+  @SuppressWarnings("JavaUtilDate") // JDBC's own types extend it
   private static @Nullable Object snapshot(@Nullable Object[] args) throws SQLException {
     Object value = args[1];
     try {

@@ -63,7 +63,7 @@ final class KeyValues {
 
   /** Whether the call's keys for this table are the elements of a collection. */
   boolean isOfCollection(TableUse table) {
-    return request.scope() instanceof Route.Keys keys && keys.group() == table.group();
+    return request.scope() instanceof Route.Keys keys && keys.group().equals(table.group());
   }
 
   /** Whether equal values in the two columns are equal keys. */

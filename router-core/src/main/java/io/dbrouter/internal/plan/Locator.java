@@ -44,7 +44,7 @@ final class Locator {
     if (table.isInDefaultDatabase()) {
       return 0;
     } else if (!scope.isRoute()
-        || (scope instanceof Route.Key key && key.group() != table.group())) {
+        || (scope instanceof Route.Key key && !key.group().equals(table.group()))) {
       return -1;
     } else if (scope.database() >= layout.dbCount()
         || (table.table().split() && scope.table() >= layout.tbCount())) {
@@ -64,7 +64,9 @@ final class Locator {
     }
     return layout.slot(
         scope.database(),
-        table.table().split() || scope.group() == table.group() ? Math.max(scope.table(), 0) : 0);
+        table.table().split() || table.group().equals(scope.group())
+            ? Math.max(scope.table(), 0)
+            : 0);
   }
 
   Locations locate(Keyless keyless) throws SQLException {
@@ -103,13 +105,13 @@ final class Locator {
   /** Under a key's route, refuses keys of other shards. */
   void checkSearches(Route.Key route, boolean isKeyOfTables) throws SQLException {
     for (int i = 0; i < analysis.sharded().size(); i++) {
-      if (isKeyOfTables && analysis.sharded().get(i).group() == route.group()) {
+      if (isKeyOfTables && analysis.sharded().get(i).group().equals(route.group())) {
         guard.checkRouteKey(analysis.sharded().get(i), route);
       }
     }
     for (int i = 0; i < analysis.searches.size(); i++) {
       Restriction.OneOf search = analysis.searches.get(i);
-      if (search.key().table().group() == route.group()) {
+      if (search.key().table().group().equals(route.group())) {
         guard.checkSearch(search, routed(search.key().table()));
       }
     }
@@ -124,7 +126,7 @@ final class Locator {
         narrowed = narrowed == null ? Narrowing.of(analysis, values) : narrowed;
         for (TableUse table : sign.tables()) {
           // A key of another shard has been refused, so any key at all means the route's shard.
-          if (table.group() == route.group()
+          if (table.group().equals(route.group())
               && narrowed[table.index()].isAll()
               && !isSearchedUnsurely(table)) {
             return sign;
@@ -211,7 +213,7 @@ final class Locator {
     KeyResolver.Found source =
         analysis.keys.find(Store.cell(store.rows().iterator().next(), position));
     return source != null
-            && source.key().table().group() == store.key().table().group()
+            && source.key().table().group().equals(store.key().table().group())
             && !analysis.keys.isNullable(source.source())
             && values.compareAlike(new Restriction.SameAs(store.key(), source.key()))
         ? source.key().table()

@@ -210,7 +210,7 @@ final class Restrictions {
   }
 
   private static void tie(Key key, Key other, Map<TableUse, List<Restriction>> into) {
-    if (key.table().group() == other.table().group()
+    if (key.table().group().equals(other.table().group())
         && !key.tellsOnlyDatabase()
         && !other.tellsOnlyDatabase()
         && !key.table().equals(other.table())) {

@@ -85,7 +85,7 @@ record Sign(Kind kind, List<TableUse> tables, String column, Iterable<Expr> valu
         TableUse lookedUp = key.key().table();
         for (TableUse table : owners(column)) {
           if (!table.equals(lookedUp)
-              && table.group() == lookedUp.group()
+              && table.group().equals(lookedUp.group())
               && !isTied(table, lookedUp)
               && !isTied(lookedUp, table)) {
             signs.add(new Sign(Kind.JOIN, List.of(lookedUp, table), name(column), List.of()));

@@ -58,7 +58,7 @@ final class WritePlanner {
         || tables.stream()
             .anyMatch(
                 use ->
-                    use.group() != leader.group()
+                    !use.group().equals(leader.group())
                         || (use.table().split() != leader.table().split()
                             && !(defines
                                 && tokens.is(use.source().first() - 1, "REFERENCES")
@@ -146,7 +146,7 @@ final class WritePlanner {
     }
     text.finishSharing(list);
     for (Map.Entry<Place, List<Integer>> shard : rows.entrySet()) {
-      check(target, shard.getKey());
+      check(shard.getKey());
       if (!rowByRow) {
         parts.add(text.statement(shard.getKey(), shard.getValue()));
       }
@@ -221,13 +221,13 @@ final class WritePlanner {
   private Plan write(ShardText text, TableUse leader, List<Place> places) throws SQLException {
     List<Plan.Part> parts = new ArrayList<>();
     for (Place place : places) {
-      check(leader, place);
+      check(place);
       parts.add(text.statement(place, List.of()));
     }
     return new Plan.Write(parts, analysis);
   }
 
-  private void check(TableUse leader, Place place) throws SQLException {
+  private void check(Place place) throws SQLException {
     for (TableUse table : analysis.sharded()) {
       locator.guard().checkPrefix(table, place.slot());
     }

@@ -7,6 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a thread has asked for. Databases and tables are counted from 0. */
+@SuppressWarnings("ClassInitializationDeadlock") // only this interface makes a None or an All
 public sealed interface Route {
   Route NONE = new None();
   Route ALL = new All();
