@@ -95,7 +95,7 @@ class RoutingTest {
                   .isEqualTo(2);
               assertThatThrownBy(() -> notes.count("default"))
                   .isInstanceOf(RoutingException.class)
-                  .hasMessageContaining("no enclosing route");
+                  .hasMessageContaining("no route");
             });
 
     assertThat(bodies("db01", "note_003")).containsExactly("inherited");

@@ -58,7 +58,7 @@ public final class Planner {
     } else if (analysis.sharded().isEmpty() && !analysis.broadcast().isEmpty()) {
       return BroadcastPlanner.read(analysis, request, topology);
     } else if (analysis.sharded().isEmpty()
-        || (topology.listsNone() && scope instanceof Route.None)) {
+        || (topology.listsNone() && scope instanceof Route.None && !request.caller().isRouted())) {
       return unsharded(analysis, request);
     } else if (!scope.isRoute() && analysis.isListOfChanges()) {
       return oneByOne(analysis, request);

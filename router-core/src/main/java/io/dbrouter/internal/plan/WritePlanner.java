@@ -70,8 +70,7 @@ final class WritePlanner {
           "This kind of statement, with tables that are spread differently,",
           "Write one statement for each table.");
     }
-    return write(
-        new ShardText(analysis, request, locations, leader), leader, locations.places(leader));
+    return write(new ShardText(analysis, request, locations, leader), locations.places(leader));
   }
 
   Plan plan(Change change) throws SQLException {
@@ -181,8 +180,7 @@ final class WritePlanner {
           "This statement is an insert whose rows come from other shards, which",
           "Read the rows first, and insert them with their keys as plain parameters.");
     }
-    return write(
-        new ShardText(analysis, request, locations, source), source, locations.places(source));
+    return write(new ShardText(analysis, request, locations, source), locations.places(source));
   }
 
   private Plan change(Change change) throws SQLException {
@@ -208,17 +206,17 @@ final class WritePlanner {
     text.shareKeys(locator.values());
     boolean mustSearch = request.catalog().inTransaction() || !analysis.stores.isEmpty();
     if (!mustSearch || !locations.isKeyless(leader)) {
-      return write(text, leader, places);
+      return write(text, places);
     }
     for (Store store : analysis.stores) { // a bad key is refused even if no row matches
       locator.guard().checkAssignment(store, -1, true);
     }
     return new Plan.Search(
         text.probes(change.selection(), places),
-        found -> write(text, leader, found.stream().mapToObj(places::get).toList()));
+        found -> write(text, found.stream().mapToObj(places::get).toList()));
   }
 
-  private Plan write(ShardText text, TableUse leader, List<Place> places) throws SQLException {
+  private Plan write(ShardText text, List<Place> places) throws SQLException {
     List<Plan.Part> parts = new ArrayList<>();
     for (Place place : places) {
       check(place);
