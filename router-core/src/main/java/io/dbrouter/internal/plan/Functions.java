@@ -28,7 +28,7 @@ final class Functions {
       Tokens.words(
           "NOW CURDATE CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP");
   private static final Set<String> DEPEND_ON_THE_RUN =
-      Tokens.words("ROWNUM _ROWID_ NEXTVAL FOUND_ROWS ROW_COUNT");
+      Tokens.words("ROWNUM _ROWID_ NEXTVAL FOUND_ROWS ROW_COUNT SQL_CALC_FOUND_ROWS SETVAL");
 
   private Functions() {}
 
