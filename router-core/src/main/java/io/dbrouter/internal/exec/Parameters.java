@@ -26,8 +26,8 @@ final class Parameters implements IntFunction<@Nullable Object> {
   /** Of a longer stream, the rest is read only when it is needed. */
   private static final int READ_AT_ONCE = 1 << 20;
 
-  private @Nullable Method[] setters;
-  private @Nullable Object[][] arguments;
+  /** For each position, its setter and then that setter's arguments. */
+  private @Nullable Object[] calls = new Object[8];
 
   /** Those of a callable statement that have a name or a direction. */
   private List<Map.Entry<Method, Object[]>> others = List.of();
@@ -35,11 +35,6 @@ final class Parameters implements IntFunction<@Nullable Object> {
   /** A value that must be made anew for each statement. */
   interface Source {
     Object on(PreparedStatement statement) throws SQLException;
-  }
-
-  Parameters() {
-    this.setters = new Method[4];
-    this.arguments = new Object[4][];
   }
 
   /** Takes a call such as {@code setLong(1, 42)}. */
@@ -51,12 +46,11 @@ final class Parameters implements IntFunction<@Nullable Object> {
       return;
     } else if (position < 1) {
       throw new SQLException("Parameters are counted from 1, not from " + position + ".", "07009");
-    } else if (position > setters.length) {
-      setters = Arrays.copyOf(setters, Math.max(position, 2 * setters.length));
-      arguments = Arrays.copyOf(arguments, setters.length);
+    } else if (2 * position > calls.length) {
+      calls = Arrays.copyOf(calls, 2 * Math.max(position, calls.length));
     }
-    setters[position - 1] = method;
-    arguments[position - 1] = args;
+    calls[2 * position - 2] = method;
+    calls[2 * position - 1] = args;
   }
 
   /** The caller may change or close a value as soon as it has set it. */
@@ -137,35 +131,37 @@ final class Parameters implements IntFunction<@Nullable Object> {
   /** For a batch, whose later entries set them again. */
   Parameters copy() {
     Parameters copy = new Parameters();
-    copy.setters = setters.clone();
-    copy.arguments = arguments.clone();
+    copy.calls = calls.clone();
     copy.others = List.copyOf(others);
     return copy;
+  }
+
+  private @Nullable Method setter(int index) {
+    return 2 * index < calls.length ? (Method) calls[2 * index] : null;
+  }
+
+  private Object[] arguments(int index) {
+    return (Object[]) requireNonNull(calls[2 * index + 1]);
   }
 
   /** The value at a position that counts from 0. */
   @Override
   public @Nullable Object apply(int index) {
-    Method setter = index < setters.length ? setters[index] : null;
+    Method setter = setter(index);
     if (setter == null) {
       return Request.UNKNOWN;
     }
-    return setter.getName().equals("setNull") ? null : requireNonNull(arguments[index])[1];
+    return setter.getName().equals("setNull") ? null : arguments(index)[1];
   }
 
   /** One that is missing is left for the driver to report. */
   void setOn(PreparedStatement statement, Fragment sql) throws SQLException {
     int[] positions = sql.parameters();
-    for (int i = 0; i < (positions == null ? setters.length : positions.length); i++) {
+    for (int i = 0; i < (positions == null ? calls.length / 2 : positions.length); i++) {
       int index = positions == null ? i : positions[i];
-      Method setter = index < setters.length ? setters[index] : null;
+      Method setter = setter(index);
       if (setter != null) {
-        set(
-            statement,
-            setter,
-            requireNonNull(arguments[index]),
-            index == i ? null : i + 1,
-            positions == null);
+        set(statement, setter, arguments(index), index == i ? null : i + 1, positions == null);
       }
     }
     for (int i = 0; i < others.size(); i++) {

@@ -204,6 +204,10 @@ public final class Analysis {
 
   /** An upper estimate of the heap that this holds. Literals are copies of the text. */
   long bytes() {
-    return 2_000 + 6L * sql().length() + 16L * tokens().size() + 80L * syntax.nodes();
+    return 2_000
+        + template.bytes()
+        + 6L * sql().length()
+        + 16L * tokens().size()
+        + 80L * syntax.nodes();
   }
 }

@@ -55,7 +55,7 @@ final class SinglePlanner {
     }
     Fragment sql =
         oneSuffix && request.firstParameter() == Request.UNCUT
-            ? Fragment.whole(analysis.template().with(suffix == null ? "" : suffix))
+            ? analysis.template().whole(suffix == null ? "" : suffix)
             : text(analysis, request, use -> use.suffix(places[use.index()]));
     return new Plan.Single(
         new Plan.Part(

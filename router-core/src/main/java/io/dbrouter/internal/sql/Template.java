@@ -4,14 +4,21 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** A text with the places where a table's suffix goes. Every other character stays as it is. */
 public final class Template {
+  private static final int MOST_KEPT = 64;
+  private static final int MOST_KEPT_CHARACTERS = 16_000;
+
   private final Tokens tokens;
   private final int[] places;
   private final int[] tables;
-  private final String head;
-  private final String tail;
+
+  /** Recent texts. One that is the same object again also spares the driver its hashing. */
+  private final @Nullable Written[] written;
+
+  private record Written(String suffix, Fragment text) {}
 
   /** {@code takesSuffix} chooses among the tables, by their numbers. */
   public Template(Syntax syntax, IntPredicate takesSuffix) {
@@ -20,9 +27,8 @@ public final class Template {
     this.tokens = syntax.tokens();
     this.places = mentions.stream().mapToInt(Syntax.Mention::token).toArray();
     this.tables = mentions.stream().mapToInt(Syntax.Mention::table).toArray();
-    boolean precut = places.length == 1 && tokens.sql().length() < 10_000;
-    this.head = precut ? tokens.sql().substring(0, tokens.nameEnd(places[0])) : "";
-    this.tail = precut ? tokens.sql().substring(head.length()) : "";
+    this.written =
+        new Written[Math.min(MOST_KEPT, MOST_KEPT_CHARACTERS / (tokens.sql().length() + 1))];
   }
 
   public boolean takesSuffix() {
@@ -42,7 +48,25 @@ public final class Template {
 
   /** The whole text, with one suffix for all tables. */
   public String with(String suffix) {
-    return head.isEmpty() ? with(table -> suffix) : head + suffix + tail; // the usual case is quick
+    return whole(suffix).text();
+  }
+
+  /** The same, with all of the caller's parameters. */
+  public Fragment whole(String suffix) {
+    int index = written.length == 0 ? -1 : Math.floorMod(suffix.hashCode(), written.length);
+    Written known = index < 0 ? null : written[index];
+    if (known == null || !known.suffix().equals(suffix)) {
+      known = new Written(suffix, Fragment.whole(with(table -> suffix)));
+      if (index >= 0) {
+        written[index] = known; // a race only repeats the work
+      }
+    }
+    return known.text();
+  }
+
+  /** An upper estimate of the heap that its texts can take. */
+  public long bytes() {
+    return written.length * (100 + 2L * (tokens.sql().length() + 8L * places.length));
   }
 
   /** The whole text, with each table's own suffix. */
