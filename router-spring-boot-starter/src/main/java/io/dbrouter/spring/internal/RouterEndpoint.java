@@ -3,9 +3,11 @@ package io.dbrouter.spring.internal;
 import io.dbrouter.Shard;
 import io.dbrouter.internal.engine.Engine;
 import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
@@ -14,6 +16,13 @@ import org.springframework.boot.actuate.endpoint.annotation.Selector;
 @Endpoint(id = "dbrouter")
 public final class RouterEndpoint {
   private final Engine engine;
+
+  /** A table's JSON. */
+  public record Listed(String name, @Nullable String column, boolean split) {
+    static Listed of(Table table) {
+      return new Listed(table.name(), table.column(), table.split());
+    }
+  }
 
   RouterEndpoint(Engine engine) {
     this.engine = engine;
@@ -29,7 +38,7 @@ public final class RouterEndpoint {
     layout.put("keyCase", Tables.fold(map.placement().keyCase().name()));
     layout.put("databases", map.names().databases());
     layout.put("defaultDatabase", engine.databases().defaultDatabase().name());
-    layout.put("tables", map.tables().listed());
+    layout.put("tables", map.tables().listed().stream().map(Listed::of).toList());
     return layout;
   }
 
