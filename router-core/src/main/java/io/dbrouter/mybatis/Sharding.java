@@ -83,6 +83,7 @@ public final class Sharding {
     private @Nullable KeyCase keyCase;
     private @Nullable String defaultDataSource;
     private Keyless keyless = Keyless.REFUSE;
+    private int gatherLimit = Settings.USUAL_GATHER_LIMIT;
     private boolean allowUneven;
     private boolean layoutRecord = true;
 
@@ -143,6 +144,12 @@ public final class Sharding {
       return this;
     }
 
+    /** Sets the most rows that one query may gather from its shards into one database. */
+    public Builder gatherLimit(int rows) {
+      gatherLimit = rows;
+      return this;
+    }
+
     /** Neither writes nor checks the databases' layout records. */
     public Builder withoutLayoutRecord() {
       layoutRecord = false;
@@ -174,7 +181,8 @@ public final class Sharding {
                   keyCase != null,
                   layoutRecord ? LayoutRecord.USUAL_TRUST : null,
                   keyless,
-                  Settings.USUAL_LOCK_TIMEOUT),
+                  Settings.USUAL_LOCK_TIMEOUT,
+                  gatherLimit),
               pools);
       engine.start(Set.of(), () -> {});
       return new Sharding(engine);

@@ -66,7 +66,7 @@ public final class Engine {
             databases,
             new Catalogs(databases, settings.keyCaseChosen()),
             traffic,
-            100_000);
+            settings.gatherLimit());
     this.dataSource =
         new RoutingDataSource(databases, routes, runner, traffic, settings.acrossLockTimeout());
     this.mappers = new Mappers(runner, keyRules);

@@ -1,5 +1,6 @@
 package io.dbrouter.internal.engine;
 
+import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plan.Keyless;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param keyCaseChosen whether the user has set key-case
  * @param recordTrust the interval for a new layout record; null turns the record off
  * @param acrossLockTimeout the longest wait for a lock in a transaction across databases
+ * @param gatherLimit the most rows that one query may gather
  */
 public record Settings(
     Topology topology,
@@ -22,8 +24,17 @@ public record Settings(
     boolean keyCaseChosen,
     @Nullable Duration recordTrust,
     Keyless keyless,
-    Duration acrossLockTimeout) {
+    Duration acrossLockTimeout,
+    int gatherLimit) {
+  public static final int USUAL_GATHER_LIMIT = 100_000;
   public static final Duration USUAL_LOCK_TIMEOUT = Duration.ofSeconds(10);
+
+  public Settings {
+    if (gatherLimit < 0) {
+      throw new Misconfiguration(
+          "db-router.gather-limit is " + gatherLimit + ".", "Set it to a number from 0 up.");
+    }
+  }
 
   /** The main group. */
   public ShardMap map() {

@@ -162,7 +162,8 @@ public final class RouterConfig {
         properties.keyCase() != null,
         properties.layoutRecord() ? within("layout-trust", properties.layoutTrust(), "3s") : null,
         properties.keyless(),
-        within("across-lock-timeout", properties.acrossLockTimeout(), "10s"));
+        within("across-lock-timeout", properties.acrossLockTimeout(), "10s"),
+        properties.gatherLimit());
   }
 
   private static Duration within(String name, Duration time, String example) {

@@ -56,6 +56,10 @@ final class RouterMeters {
           .tag("reason", reason.name().toLowerCase(Locale.ROOT))
           .register(registry);
     }
+    FunctionCounter.builder("dbrouter.gathers", traffic, all -> (double) all.gathers())
+        .description("Queries that gathered rows from several shards into one database")
+        .register(registry);
+
     for (String database : router.pools().mainPools().keySet()) {
       for (Traffic.Outcome outcome : Traffic.Outcome.values()) {
         FunctionCounter.builder(

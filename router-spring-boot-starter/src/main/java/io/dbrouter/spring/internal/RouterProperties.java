@@ -36,6 +36,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     shards.
  * @param acrossLockTimeout Longest wait for a lock in a transaction that writes to several
  *     databases.
+ * @param gatherLimit Most rows that one query may gather from its shards into one database.
  * @param tables Sharded tables, by logical name.
  * @param datasourceDefaults Settings that all data sources share.
  * @param datasources Databases, by name.
@@ -59,6 +60,7 @@ public record RouterProperties(
     @DefaultValue("3s") Duration layoutTrust,
     @DefaultValue("refuse") Keyless keyless,
     @DefaultValue("10s") Duration acrossLockTimeout,
+    @DefaultValue("100000") int gatherLimit,
     @Nullable Map<String, TableProperties> tables,
     @Nullable SourceProperties datasourceDefaults,
     @Nullable Map<String, SourceProperties> datasources) {
