@@ -6,6 +6,7 @@ import io.dbrouter.RoutingException;
 import io.dbrouter.cli.db.DatabaseFailure;
 import io.dbrouter.cli.lab.Analyze;
 import io.dbrouter.cli.lab.Avalanche;
+import io.dbrouter.cli.lab.Explain;
 import io.dbrouter.cli.lab.Locate;
 import io.dbrouter.cli.reshard.Reshard;
 import io.dbrouter.cli.schema.Check;
@@ -32,6 +33,7 @@ import picocli.CommandLine.ScopeType;
     description = "Shows where keys go, and grows a sharded layout.",
     subcommands = {
       Locate.class,
+      Explain.class,
       Analyze.class,
       Avalanche.class,
       Schema.class,

@@ -4,8 +4,16 @@ import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Dialect;
 import java.util.function.Function;
 
-/** Answers without a database: every table is where it is expected, and no transaction is open. */
-public record AssumedCatalog(Dialect dialect, Function<String, KeyColumn> keyColumns)
+/**
+ * Answers without a database: an unlisted table is only in the default one.
+ *
+ * @param defaultShard the shard that is the default database too, or -1
+ */
+public record AssumedCatalog(
+    Dialect dialect,
+    Function<String, KeyColumn> keyColumns,
+    int defaultShard,
+    boolean inTransaction)
     implements Catalog {
   @Override
   public KeyColumn knownKeyColumn(TableUse table, String column) {
@@ -19,7 +27,7 @@ public record AssumedCatalog(Dialect dialect, Function<String, KeyColumn> keyCol
 
   @Override
   public boolean isOnlyInDefault(String table, int database) {
-    return false;
+    return !isDefault(database);
   }
 
   @Override
@@ -29,16 +37,11 @@ public record AssumedCatalog(Dialect dialect, Function<String, KeyColumn> keyCol
 
   @Override
   public boolean isDefault(int database) {
-    return database == 0;
+    return database == defaultShard;
   }
 
   @Override
   public int homeShard() {
     return Route.UNSET;
-  }
-
-  @Override
-  public boolean inTransaction() {
-    return false;
   }
 }

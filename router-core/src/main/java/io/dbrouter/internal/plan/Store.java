@@ -70,7 +70,7 @@ record Store(
   int position(Tokens tokens, KeyColumn column) {
     List<Integer> columns = requireNonNull(insertion).columns();
     if (columns == null) {
-      return column.position();
+      return column.position() >= 0 ? column.position() : Integer.MAX_VALUE; // which no row has
     }
     for (int i = 0; i < columns.size(); i++) {
       if (tokens.name(columns.get(i)).equalsIgnoreCase(key.column())) {

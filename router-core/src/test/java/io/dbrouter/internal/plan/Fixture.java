@@ -55,7 +55,7 @@ final class Fixture {
         route,
         i -> i < values.length ? values[i] : Request.UNKNOWN,
         Request.UNCUT,
-        new AssumedCatalog(dialect, name -> numeric));
+        new AssumedCatalog(dialect, name -> numeric, 0, false));
   }
 
   static Analysis analyze(String sql, Dialect dialect) {
