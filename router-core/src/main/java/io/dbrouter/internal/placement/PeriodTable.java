@@ -1,5 +1,6 @@
 package io.dbrouter.internal.placement;
 
+import java.time.LocalDate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,5 +18,17 @@ public record PeriodTable(
   /** The table as its group sees each period of it: one table in each database. */
   public Table inOnePeriod() {
     return new Table(name, column, false, also);
+  }
+
+  /** The table of the period that holds {@code day}. */
+  public String physicalName(LocalDate day) {
+    return name + period.suffix(day);
+  }
+
+  /** The first day of the period whose table has this name, in any letter case; else null. */
+  public @Nullable LocalDate periodOf(String physicalName) {
+    return physicalName.regionMatches(true, 0, name, 0, name.length())
+        ? period.parse(physicalName.substring(name.length()))
+        : null;
   }
 }
