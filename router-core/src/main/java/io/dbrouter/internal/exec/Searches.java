@@ -1,6 +1,5 @@
 package io.dbrouter.internal.exec;
 
-
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.connection.Inquiries;
 import io.dbrouter.internal.plan.Plan;
