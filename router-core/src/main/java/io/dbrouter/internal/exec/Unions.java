@@ -49,7 +49,7 @@ final class Unions {
     return chunks;
   }
 
-  /** With {@code columns}, each part gives only those, of its own that it names {@code part}. */
+  /** With {@code columns}, each part gives only those. */
   static Fragment.Builder of(List<Plan.Part> parts, @Nullable String columns) {
     if (parts.size() == 1 && columns == null) {
       return new Fragment.Builder().add(parts.get(0).sql());

@@ -92,7 +92,7 @@ final class Watch implements AutoCloseable {
       try {
         statement.cancel();
       } catch (SQLException e) {
-        continue; // it then ends in its own time
+        why.addSuppressed(e); // it then ends in its own time
       }
     }
   }

@@ -51,7 +51,7 @@ final class FinishPlanner {
             .toList()) {
       for (Branch branch : query.branches()) {
         if (branch instanceof Select select && !staging.isStaged(select.span().from())) {
-          stage(select, query.select() == select ? query : null);
+          stage(select, query.branches().size() == 1 ? query : null);
         }
       }
     }

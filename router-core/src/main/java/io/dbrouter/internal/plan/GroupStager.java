@@ -48,7 +48,7 @@ final class GroupStager {
   private final List<Partial> partials = new ArrayList<>();
 
   private final List<Expr> groups = new ArrayList<>();
-  private final Map<Expr, Function<List<Inspector.Column>, String>> combined =
+  private final IdentityHashMap<Expr, Function<List<Inspector.Column>, String>> combined =
       new IdentityHashMap<>();
   private final Set<String> dependent = new LinkedHashSet<>();
   private final List<Span> onShards = new ArrayList<>();

@@ -129,7 +129,7 @@ final class LocalSelect {
             staging.analysis,
             use ->
                 use.suffix(
-                    use.group() == leader.group() && !staging.locations.spansPeriods(use)
+                    (use.group().equals(leader.group()) && !staging.locations.spansPeriods(use))
                             || use.equals(leader)
                         ? staging.locations.beside(use, leader, place)
                         : staging.locations.placesOrAny(use).get(0)));
@@ -138,7 +138,7 @@ final class LocalSelect {
 
   /** Whether the SELECT is the whole statement, so that its rows are the answer's. */
   boolean isWholeStatement() {
-    return query != null && query == staging.analysis.syntax().body();
+    return query != null && query.span().from() == 0;
   }
 
   List<Query.Sort> orderBy() {

@@ -177,7 +177,7 @@ record Sign(Kind kind, List<TableUse> tables, String column, Iterable<Expr> valu
 
   /** A join with another group says nothing of the route's own tables. */
   boolean isWithinGroup() {
-    return kind != Kind.JOIN || tables.get(0).group() == tables.get(1).group();
+    return kind != Kind.JOIN || tables.get(0).group().equals(tables.get(1).group());
   }
 
   /** Whether a query names the table's keys by a join, if only through another table's rows. */

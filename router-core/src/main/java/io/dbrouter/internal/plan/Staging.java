@@ -35,11 +35,11 @@ final class Staging {
   final List<Stage> stages = new ArrayList<>();
 
   /** For each SELECT that has a stage, the staged column behind each of its labels. */
-  final Map<Select, Map<String, Stage.Lookup>> outputs = new IdentityHashMap<>();
+  final IdentityHashMap<Select, Map<String, Stage.Lookup>> outputs = new IdentityHashMap<>();
 
   private final String prefix = "db_router_tmp" + CALLS.incrementAndGet() + "_";
   private final NavigableMap<Integer, Span> staged = new TreeMap<>();
-  private final Map<Source.Named, List<String>> columns = new IdentityHashMap<>();
+  private final IdentityHashMap<Source.Named, List<String>> columns = new IdentityHashMap<>();
   private int tables;
 
   Staging(

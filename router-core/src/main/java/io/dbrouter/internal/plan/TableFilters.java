@@ -11,7 +11,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +20,8 @@ final class TableFilters {
       Tokens.words("RAND RANDOM UUID GEN_RANDOM_UUID RANDOM_UUID SLEEP PG_SLEEP");
 
   private final Staging staging;
-  private final Map<Source, List<Expr>> filters = new IdentityHashMap<>();
-  private final Map<Source, List<Link>> links = new IdentityHashMap<>();
+  private final IdentityHashMap<Source, List<Expr>> filters = new IdentityHashMap<>();
+  private final IdentityHashMap<Source, List<Link>> links = new IdentityHashMap<>();
 
   /**
    * A row is needed only if its column equals one of another source.

@@ -40,7 +40,7 @@ final class TableStager {
   private final Staging staging;
   private final Tokens tokens;
   private final TableFilters filters;
-  private final Map<Source.Named, String> names = new IdentityHashMap<>();
+  private final IdentityHashMap<Source.Named, String> names = new IdentityHashMap<>();
   private final Set<String> words = new HashSet<>();
 
   private TableStager(Staging staging) throws SQLException {
@@ -58,7 +58,7 @@ final class TableStager {
     while (!waiting.isEmpty()) {
       Source.Named next =
           waiting.stream().max(Comparator.comparingInt(stager::promise)).orElseThrow();
-      waiting.removeIf(table -> table == next);
+      waiting.removeIf(next::equals);
       stager.stage(next);
     }
   }
@@ -193,7 +193,7 @@ final class TableStager {
       Source.Named table,
       List<Staging.TableText> texts,
       String columns,
-      Map<Stage.Lookup, Expr.Column> lookups,
+      IdentityHashMap<Stage.Lookup, Expr.Column> lookups,
       Map<Stage.Lookup, List<Stage.Value>> known)
       throws SQLException {
     Map<Expr.Column, IntFunction<List<String>>> lists = new IdentityHashMap<>();
