@@ -193,10 +193,10 @@ final class TableStager {
       Source.Named table,
       List<Staging.TableText> texts,
       String columns,
-      IdentityHashMap<Stage.Lookup, Expr.Column> lookups,
+      Map<Stage.Lookup, Expr.Column> lookups,
       Map<Stage.Lookup, List<Stage.Value>> known)
       throws SQLException {
-    Map<Expr.Column, IntFunction<List<String>>> lists = new IdentityHashMap<>();
+    IdentityHashMap<Expr.Column, IntFunction<List<String>>> lists = new IdentityHashMap<>();
     for (Map.Entry<Stage.Lookup, List<Stage.Value>> lookup : known.entrySet()) {
       Expr.Column column = requireNonNull(lookups.get(lookup.getKey()));
       Map<Integer, List<String>> bySlot = bySlot(table, column, lookup.getValue());
