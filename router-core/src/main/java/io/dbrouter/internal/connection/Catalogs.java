@@ -1,7 +1,9 @@
 package io.dbrouter.internal.connection;
 
+import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.plan.Catalog;
 import io.dbrouter.internal.plan.KeyColumn;
+import io.dbrouter.internal.plan.Periods;
 import io.dbrouter.internal.plan.TableUse;
 import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.scope.Route;
@@ -10,6 +12,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,6 +34,8 @@ public final class Catalogs {
   private final Map<String, Map<String, KeyColumn>> keyColumns = new ConcurrentHashMap<>();
   private final Map<List<Object>, Presence> tables = new ConcurrentHashMap<>();
 
+  private final PeriodTables periodTables = new PeriodTables();
+
   private record Presence(boolean exists, long asked) {}
 
   /** {@code keyCaseChosen} says that the user has set key-case, and so needs no warning. */
@@ -39,15 +44,26 @@ public final class Catalogs {
     this.keyCaseChosen = keyCaseChosen;
   }
 
+  public PeriodTables periodTables() {
+    return periodTables;
+  }
+
   public Catalog of(Session session) {
     return new View(session);
   }
 
   private final class View implements Catalog {
     private final Session session;
+    private @Nullable PeriodView periods;
 
     View(Session session) {
       this.session = session;
+    }
+
+    @Override
+    public Periods periods() {
+      periods = periods == null ? new PeriodView(periodTables, databases, session) : periods;
+      return periods;
     }
 
     @Override
@@ -79,7 +95,7 @@ public final class Catalogs {
     @Override
     public KeyColumn keyColumn(TableUse use, String name, int likelyDatabase) throws SQLException {
       String table = use.table().name();
-      String physical = use.spelled(use.group().names().suffixes().get(0));
+      String physical = use.spelled(anySuffix(use, likelyDatabase));
       KeyColumn column =
           Inquiries.ask(
               session,
@@ -97,6 +113,15 @@ public final class Catalogs {
             name);
       }
       return column;
+    }
+
+    private String anySuffix(TableUse use, int database) throws SQLException {
+      if (!(use.logical() instanceof PeriodTable timed)) {
+        return use.group().names().suffixes().get(0);
+      }
+      LocalDate present = timed.period().start(timed.period().today());
+      periods().provide(use, database, present);
+      return timed.period().suffix(present);
     }
 
     @Override

@@ -29,6 +29,41 @@ public final class Inquiries {
     }
   }
 
+  /** For a question whose answer depends on the settings of the caller's session. */
+  static <T> T askWithSettings(Session session, Database database, Work<T> question)
+      throws SQLException {
+    Binding held = session.holdings().find(database);
+    if (held != null) {
+      return ask(session, database, question);
+    }
+    return aside(
+        session,
+        database,
+        Mode.POOL_ISOLATION,
+        connection -> {
+          session.withLocalSettings(unused -> true).run(connection);
+          return question.run(connection);
+        });
+  }
+
+  /** For a question to the catalog, which the snapshot of a transaction must not answer. */
+  static <T> T askAfresh(Session session, Database database, Work<T> question) throws SQLException {
+    Binding held = session.holdings().find(database);
+    if (held == null
+        || (session.inTransaction()
+            && (database.dialect() == Dialect.MYSQL
+                || held.isolation() > Connection.TRANSACTION_READ_COMMITTED))) {
+      return outside(session, database, question);
+    }
+    held.markUsedIdly();
+    return question.run(held.connection());
+  }
+
+  /** On a connection of its own that commits at once, as DDL needs. */
+  static <T> T outside(Session session, Database database, Work<T> work) throws SQLException {
+    return aside(session, database, new Mode(true, false, Mode.POOL_ISOLATION), work);
+  }
+
   /** Runs a search, perhaps twice, so that it meets every row that a write would meet now. */
   public static void search(Session session, Database database, Work<?> search)
       throws SQLException {
@@ -53,9 +88,13 @@ public final class Inquiries {
 
   private static <T> T aside(Session session, Database database, int isolation, Work<T> work)
       throws SQLException {
+    return aside(session, database, new Mode(!session.hasLocalSettings(), false, isolation), work);
+  }
+
+  private static <T> T aside(Session session, Database database, Mode mode, Work<T> work)
+      throws SQLException {
     Connection connection = session.holdings().isEmpty() ? database.connect() : database.borrow();
-    Binding binding =
-        new Binding(database, connection, new Mode(!session.hasLocalSettings(), false, isolation));
+    Binding binding = new Binding(database, connection, mode);
     try {
       T result = work.run(connection);
       binding.rollBackAndRelease();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.plan.Request;
+import io.dbrouter.internal.plan.Setters;
 import io.dbrouter.internal.sql.Fragment;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -22,7 +23,7 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The parameters of one call, kept so that they can be set on any number of statements. */
-final class Parameters implements IntFunction<@Nullable Object> {
+final class Parameters implements IntFunction<@Nullable Object>, Setters {
   /** Of a longer stream, the rest is read only when it is needed. */
   private static final int READ_AT_ONCE = 1 << 20;
 
@@ -154,8 +155,14 @@ final class Parameters implements IntFunction<@Nullable Object> {
     return setter.getName().equals("setNull") ? null : arguments(index)[1];
   }
 
+  @Override
+  public boolean isPlain(int index) {
+    return setter(index) != null && arguments(index).length == 2;
+  }
+
   /** One that is missing is left for the driver to report. */
-  void setOn(PreparedStatement statement, Fragment sql) throws SQLException {
+  @Override
+  public void setOn(PreparedStatement statement, Fragment sql) throws SQLException {
     int[] positions = sql.parameters();
     for (int i = 0; i < (positions == null ? calls.length / 2 : positions.length); i++) {
       int index = positions == null ? i : positions[i];

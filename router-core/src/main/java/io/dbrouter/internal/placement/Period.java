@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param back how many periods before the present one may still get a table
  */
 public record Period(String column, Unit unit, @Nullable ZoneId zone, int back) {
+  /** How many periods after the present one get their tables before a row needs them. */
+  public static final int AHEAD = 1;
+
   /** The length of a period. */
   public enum Unit {
     DAY(ChronoUnit.DAYS, 8),
@@ -71,5 +74,11 @@ public record Period(String column, Unit unit, @Nullable ZoneId zone, int back) 
   /** The date in the configured zone, or else in the JVM's. It never places a row. */
   public LocalDate today() {
     return LocalDate.now(zone == null ? ZoneId.systemDefault() : zone);
+  }
+
+  /** Whether a row may cause this period's table to be created. A wrong date must not. */
+  public boolean mayGetTable(LocalDate period) {
+    LocalDate today = today();
+    return !period.isBefore(plus(today, -back)) && !period.isAfter(plus(today, unit.defaultBack()));
   }
 }

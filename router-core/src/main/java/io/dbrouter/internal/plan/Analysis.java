@@ -42,6 +42,12 @@ public final class Analysis {
   final List<Store> stores;
   final List<Sign> signs;
 
+  /** As the restrictions and the stores, but of the columns that tell periods. */
+  final @Nullable Restriction[] timeBounds;
+
+  final List<Store> timeStores;
+  final boolean hasPeriods;
+
   private Analysis(Syntax syntax, Topology topology) {
     this.syntax = syntax;
     this.byNumber = new TableUse[syntax.tables().size()];
@@ -62,8 +68,8 @@ public final class Analysis {
                 .anyMatch(item -> template.takesSuffix(item.span()));
     this.changesSchema =
         syntax.statements().stream().anyMatch(each -> each.kind() == Sentence.Kind.DEFINITION);
-    this.keys = new KeyResolver(syntax, this::use);
-    Restrictions derived = new Restrictions(syntax, keys);
+    this.keys = new KeyResolver(syntax, this::use, TableUse::keyColumn);
+    Restrictions derived = new Restrictions(syntax, keys, false);
     this.restrictions = sharded.stream().map(derived::of).toArray(Restriction[]::new);
     this.tiesTables =
         Stream.of(restrictions)
@@ -71,8 +77,24 @@ public final class Analysis {
             .flatMap(Restriction::leaves)
             .anyMatch(Restriction.SameAs.class::isInstance);
     this.searches = derived.searches();
-    this.stores = Store.in(syntax, keys);
+    this.stores = Store.in(syntax, keys, use -> use.table().keyColumns());
     this.signs = Sign.in(syntax, keys, derived);
+    this.hasPeriods = sharded.stream().anyMatch(TableUse::isByPeriod);
+    KeyResolver times =
+        hasPeriods ? new KeyResolver(syntax, this::use, TableUse::timeColumn) : null;
+    this.timeBounds =
+        times == null
+            ? new Restriction[0]
+            : sharded.stream()
+                .map(new Restrictions(syntax, times, true)::of)
+                .toArray(Restriction[]::new);
+    this.timeStores =
+        times == null
+            ? List.of()
+            : Store.in(
+                syntax,
+                times,
+                use -> use.isByPeriod() ? List.of(use.period().column()) : List.of());
   }
 
   /** Refuses a text that the router cannot be sure to rewrite rightly. */

@@ -44,4 +44,9 @@ public record AssumedCatalog(
   public int homeShard() {
     return Route.UNSET;
   }
+
+  @Override
+  public Periods periods() {
+    return new AssumedPeriods();
+  }
 }

@@ -28,4 +28,7 @@ public interface Catalog {
 
   /** Whether the call is part of a transaction. */
   boolean inTransaction();
+
+  /** The tables of periods, as this call sees them. */
+  Periods periods();
 }

@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -26,13 +27,19 @@ final class KeyResolver {
 
   private final Tokens tokens;
   private final IntFunction<@Nullable TableUse> uses;
+  private final BiFunction<TableUse, String, @Nullable String> columns;
   private final Set<Source> nullable = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Map<Block, Map<String, Optional<Found>>> bareNames = new ConcurrentHashMap<>();
 
   /** A key, and the source in the column's own scope that it comes through. */
   record Found(Key key, Source source) {}
 
-  KeyResolver(Syntax syntax, IntFunction<@Nullable TableUse> uses) {
+  /** {@code columns} tells which of a table's columns count as its keys. */
+  KeyResolver(
+      Syntax syntax,
+      IntFunction<@Nullable TableUse> uses,
+      BiFunction<TableUse, String, @Nullable String> columns) {
+    this.columns = columns;
     this.tokens = syntax.tokens();
     this.uses = uses;
     syntax.selections().forEach(selection -> selection.from().forEach(s -> noteNullable(s, false)));
@@ -101,7 +108,7 @@ final class KeyResolver {
   private @Nullable Found in(Source source, String name, int depth) {
     TableUse use = use(source);
     if (use != null) {
-      String column = use.keyColumn(name);
+      String column = columns.apply(use, name);
       return column == null ? null : new Found(new Key(use, column), source);
     }
     Query query = queryOf(source);

@@ -1,14 +1,23 @@
 package io.dbrouter.internal.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Where one call looks for, or puts, the rows of each of its sharded tables. */
 final class Locations {
   private final Slots[] slots;
 
-  /** By the tables' indexes. */
-  Locations(Slots[] slots) {
+  private final Map<TableUse, List<Place>> byPeriod;
+  private final @Nullable PeriodLocator periods;
+
+  /** The slots are by the tables' indexes. Tables by period also come with their places. */
+  Locations(Slots[] slots, Map<TableUse, List<Place>> byPeriod, @Nullable PeriodLocator periods) {
+    this.byPeriod = byPeriod;
+    this.periods = periods;
     this.slots = slots;
   }
 
@@ -19,6 +28,9 @@ final class Locations {
 
   /** In order. There are none if no row can match. */
   List<Place> places(TableUse table) {
+    if (table.isByPeriod()) {
+      return requireNonNull(byPeriod.get(table));
+    }
     int[] own = slots[table.index()].places(table);
     return own.length == 1
         ? List.of(Place.of(own[0]))
@@ -33,16 +45,27 @@ final class Locations {
 
   /** Some physical table that exists in that slot. */
   Place any(TableUse table, int slot) {
-    return Place.of(table.place(slot));
+    return table.isByPeriod()
+        ? requireNonNull(periods).any(table, table.place(slot))
+        : Place.of(table.place(slot));
   }
 
   /** Whether one shard may have the table's rows in several physical tables. */
   boolean spansPeriods(TableUse table) {
-    return false;
+    List<Place> places = table.isByPeriod() ? places(table) : List.of();
+    return places.stream().map(Place::slot).distinct().count() < places.size();
   }
 
   /** The physical table that goes with the leader's, of a table that spans no periods. */
   Place beside(TableUse table, TableUse leader, Place place) {
-    return table.equals(leader) ? place : any(table, place.slot());
+    if (table.equals(leader)) {
+      return place;
+    }
+    for (Place own : table.isByPeriod() ? places(table) : List.<Place>of()) {
+      if (own.slot() == table.place(place.slot())) {
+        return own;
+      }
+    }
+    return any(table, place.slot());
   }
 }

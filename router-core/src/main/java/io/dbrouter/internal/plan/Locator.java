@@ -10,7 +10,9 @@ import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.Expr;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,7 @@ final class Locator {
   private final Request request;
   private final KeyValues values;
   private final KeyGuard guard;
+  private @Nullable PeriodLocator periods;
 
   Locator(Analysis analysis, Request request) {
     this.analysis = analysis;
@@ -31,6 +34,11 @@ final class Locator {
 
   KeyValues values() {
     return values;
+  }
+
+  PeriodLocator periods() {
+    periods = periods == null ? new PeriodLocator(analysis, request) : periods;
+    return periods;
   }
 
   KeyGuard guard() {
@@ -91,15 +99,44 @@ final class Locator {
         checkMayBeKeyless(tables.get(i));
       }
     }
-    return new Locations(slots);
+    if (!analysis.hasPeriods) {
+      return new Locations(slots, Map.of(), null);
+    }
+    Map<TableUse, List<Place>> byPeriod = new HashMap<>();
+    Store inserted = PeriodInsert.of(analysis);
+    for (TableUse table : tables) {
+      if (table.isByPeriod()) {
+        byPeriod.put(
+            table,
+            inserted != null
+                ? new PeriodInsert(analysis, request, this, inserted).places()
+                : periods().places(table, slots[table.index()].places(table)));
+      }
+    }
+    return new Locations(slots, byPeriod, periods());
+  }
+
+  /** Checks the keys of an insert into one table. */
+  void checkNewRows() throws SQLException {
+    for (Store store : analysis.stores) {
+      placeNewRows(store, new Slots[] {Slots.ALL});
+    }
   }
 
   /** One physical table for each, without a look at any value. */
   Locations anywhere() {
+    Map<TableUse, List<Place>> byPeriod = new HashMap<>();
+    for (TableUse table : analysis.sharded()) {
+      if (table.isByPeriod()) {
+        byPeriod.put(table, List.of(periods().any(table, table.place(Math.max(routed(table), 0)))));
+      }
+    }
     return new Locations(
         analysis.sharded().stream()
             .map(table -> Slots.of(Math.max(routed(table), 0)))
-            .toArray(Slots[]::new));
+            .toArray(Slots[]::new),
+        byPeriod,
+        periods);
   }
 
   /** Under a key's route, refuses keys of other shards. */

@@ -72,6 +72,10 @@ public final class Planner {
         return full;
       }
     }
+    Store times = PeriodInsert.of(analysis);
+    if (times != null) {
+      return new PeriodInsert(analysis, request, locator, times).plan();
+    }
     Locations locations = locator.locate(keyless);
     Plan together =
         WritePlanner.mustMatchKeysToRows(analysis, request)
@@ -158,6 +162,9 @@ public final class Planner {
     if (!analysis.sharded().isEmpty()
         && (parent.table() == Route.UNSET
             && (analysis.template().takesSuffix() || !parent.isRoute()))) {
+      return plan(request.under(Route.NONE));
+    }
+    if (analysis.hasPeriods) {
       return plan(request.under(Route.NONE));
     }
     Fragment sql =

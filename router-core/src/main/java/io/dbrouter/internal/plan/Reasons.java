@@ -34,7 +34,8 @@ final class Reasons {
               + ": "
               + where
               + ", since "
-              + why(analysis, locator, table, locations));
+              + why(analysis, locator, table, locations)
+              + (table.isByPeriod() ? when(analysis, table) : ""));
     }
     analysis
         .broadcast()
@@ -46,10 +47,23 @@ final class Reasons {
     return lines;
   }
 
+  private static String when(Analysis analysis, TableUse table) {
+    String column = table.period().column();
+    if (analysis.timeStores.stream()
+        .anyMatch(store -> store.insertion() != null && store.key().table().equals(table))) {
+      return ", and the new rows have those values of " + column;
+    }
+    return analysis.timeBounds[table.index()] == null
+        ? ", and nothing bounds " + column
+        : ", and the SQL bounds " + column;
+  }
+
   private static String why(
       Analysis analysis, Locator locator, TableUse table, Locations locations) {
     Restriction restriction = analysis.restrictions[table.index()];
-    if (locator.routed(table) >= 0) {
+    if (table.isInDefaultDatabase()) {
+      return "it lives in the default database";
+    } else if (locator.routed(table) >= 0) {
       return "the route says so";
     } else if (analysis.stores.stream()
         .anyMatch(store -> store.insertion() != null && store.key().table().equals(table))) {

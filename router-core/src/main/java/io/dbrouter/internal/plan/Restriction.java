@@ -24,6 +24,9 @@ sealed interface Restriction {
     }
   }
 
+  /** A time compares so with a value. The operator is one of {@code < <= > >=}. */
+  record Bound(String operator, Expr value) implements Restriction {}
+
   /** The key equals another table's. */
   record SameAs(Key key, Key other) implements Restriction {}
 

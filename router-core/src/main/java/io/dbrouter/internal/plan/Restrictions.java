@@ -25,10 +25,13 @@ import org.jspecify.annotations.Nullable;
 final class Restrictions {
   private final Tokens tokens;
   private final KeyResolver keys;
+  private final boolean ofTime;
   private final Map<TableUse, List<Restriction>> found = new HashMap<>();
   private final List<Restriction.OneOf> searches = new ArrayList<>();
 
-  Restrictions(Syntax syntax, KeyResolver keys) {
+  /** With {@code ofTime}, the keys are the columns that tell periods, and ranges count too. */
+  Restrictions(Syntax syntax, KeyResolver keys, boolean ofTime) {
+    this.ofTime = ofTime;
     this.tokens = syntax.tokens();
     this.keys = keys;
     for (Selection selection : syntax.selections()) {
@@ -125,6 +128,13 @@ final class Restrictions {
       boolean matchesNull = is.operator().equals("<=>");
       equality(is.left(), is.right(), matchesNull, reach, into);
       equality(is.right(), is.left(), matchesNull, reach, into);
+    } else if (ofTime && condition instanceof Expr.Comparison is) {
+      String mirrored = (is.operator().startsWith("<") ? ">" : "<") + is.operator().substring(1);
+      bound(is.left(), is.operator(), is.right(), reach, into);
+      bound(is.right(), mirrored, is.left(), reach, into);
+    } else if (ofTime && condition instanceof Expr.Between between) {
+      bound(between.value(), ">=", between.low(), reach, into);
+      bound(between.value(), "<=", between.high(), reach, into);
     } else if (condition instanceof Expr.In in) {
       List<Expr> columns = in.value() instanceof Expr.Row row ? row.parts() : List.of(in.value());
       for (int i = 0; i < columns.size(); i++) {
@@ -137,6 +147,18 @@ final class Restrictions {
       }
     } else if (condition instanceof Expr.InQuery in) {
       inQuery(in, reach, into);
+    }
+  }
+
+  private void bound(
+      Expr column,
+      String operator,
+      Expr value,
+      Reach reach,
+      Map<TableUse, List<Restriction>> into) {
+    KeyResolver.Found time = find(column, reach);
+    if (time != null && reach.filters(time)) {
+      add(into, time.key().table(), new Restriction.Bound(operator, value));
     }
   }
 
@@ -167,7 +189,7 @@ final class Restrictions {
       for (int i = 0; i < columns.parts().size(); i++) {
         equality(columns.parts().get(i), values.parts().get(i), matchesNull, reach, into);
       }
-    } else if (isValue(right)) {
+    } else if (ofTime || isValue(right)) {
       oneOf(
           left,
           reach,

@@ -38,6 +38,11 @@ final class SinglePlanner {
     for (int i = 0; i < places.length; i++) {
       TableUse use = tables.get(i);
       locator.guard().checkPrefix(use, places[i].slot());
+      if (use.isByPeriod()
+          && !locations.places(use).isEmpty()
+          && !keepsPeriod(analysis, locator, use, places[i])) {
+        return null;
+      }
       if (use.takesSuffix()) {
         oneSuffix &= suffix == null || suffix.equals(use.suffix(places[i]));
         suffix = use.suffix(places[i]);
@@ -70,6 +75,20 @@ final class SinglePlanner {
             ? Labels.of(analysis, use -> use.suffix(places[use.index()]))
             : null,
         true);
+  }
+
+  /** An update that may move rows is left to the planner that first looks whether there are any. */
+  private static boolean keepsPeriod(
+      Analysis analysis, Locator locator, TableUse table, Place place) throws SQLException {
+    if (analysis.syntax().body() instanceof Change change
+        && change.verb() == Change.Verb.UPDATE
+        && analysis.syntax().tables().size() == 1
+        && !change.cut()
+        && !change.returns()) {
+      return locator.periods().keepsPeriod(table, place);
+    }
+    locator.periods().checkAssignments(table, place);
+    return true;
   }
 
   /** A table that can match no row may be any of the database's. */

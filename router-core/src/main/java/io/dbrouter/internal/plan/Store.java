@@ -10,6 +10,7 @@ import io.dbrouter.internal.sql.Syntax;
 import io.dbrouter.internal.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,12 +22,12 @@ import org.jspecify.annotations.Nullable;
  */
 record Store(
     Key key, Change change, Change.@Nullable Insertion insertion, @Nullable Expr assigned) {
-  static List<Store> in(Syntax syntax, KeyResolver keys) {
+  static List<Store> in(Syntax syntax, KeyResolver keys, Function<TableUse, List<String>> columns) {
     List<Store> stores = new ArrayList<>();
     for (Change change : syntax.changes()) {
       TableUse target = change.target() == null ? null : keys.use(change.target());
       for (Change.Insertion insertion : change.insertions()) {
-        for (String column : target == null ? List.<String>of() : target.table().keyColumns()) {
+        for (String column : target == null ? List.<String>of() : columns.apply(target)) {
           stores.add(new Store(new Key(requireNonNull(target), column), change, insertion, null));
         }
       }
@@ -68,9 +69,14 @@ record Store(
 
   /** The key's place in each new row, or -1 if the statement leaves the column out. */
   int position(Tokens tokens, KeyColumn column) {
+    return position(tokens, column.position());
+  }
+
+  /** The same, for a column at this place in its table. */
+  int position(Tokens tokens, int inTable) {
     List<Integer> columns = requireNonNull(insertion).columns();
     if (columns == null) {
-      return column.position() >= 0 ? column.position() : Integer.MAX_VALUE; // which no row has
+      return inTable >= 0 ? inTable : Integer.MAX_VALUE; // which no row has
     }
     for (int i = 0; i < columns.size(); i++) {
       if (tokens.name(columns.get(i)).equalsIgnoreCase(key.column())) {

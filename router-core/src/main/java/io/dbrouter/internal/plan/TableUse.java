@@ -1,6 +1,7 @@
 package io.dbrouter.internal.plan;
 
 import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.Period;
 import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
@@ -44,6 +45,22 @@ public final class TableUse {
     return logical;
   }
 
+  boolean isByPeriod() {
+    return logical instanceof PeriodTable;
+  }
+
+  /** Only for a table by period. */
+  Period period() {
+    return ((PeriodTable) logical).period();
+  }
+
+  /** The configured name of the column if it tells a row's period; else null. */
+  @Nullable String timeColumn(String name) {
+    return isByPeriod() && !source.renames() && name.equalsIgnoreCase(period().column())
+        ? period().column()
+        : null;
+  }
+
   boolean takesSuffix() {
     return table.split() || logical instanceof PeriodTable;
   }
@@ -57,7 +74,7 @@ public final class TableUse {
     return group;
   }
 
-  @Nullable String schema() {
+  public @Nullable String schema() {
     return source.schema() < 0 ? null : tokens.name(source.schema());
   }
 

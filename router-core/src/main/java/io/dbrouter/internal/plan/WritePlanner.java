@@ -55,6 +55,7 @@ final class WritePlanner {
     boolean defines = analysis.changesSchema();
     if (!analysis.unlistedSources().isEmpty()
         || !analysis.syntax().selects().isEmpty()
+        || tables.stream().skip(1).anyMatch(TableUse::isByPeriod)
         || tables.stream()
             .anyMatch(
                 use ->
@@ -113,6 +114,14 @@ final class WritePlanner {
     Change.Insertion insertion = change.insertions().get(0);
     Store store = analysis.stores.stream().filter(Store::placesRows).findFirst().orElse(null);
     Span list = insertion.list();
+    if (target.isByPeriod()) {
+      throw Unmergeable.refusal(
+          request,
+          tokens,
+          0,
+          "An insert into a table by period that reads other tables",
+          "Read the rows first, and insert them as plain parameters.");
+    }
     if (list == null || analysis.sharded().size() > 1) {
       return copy(store, target);
     }
@@ -164,6 +173,7 @@ final class WritePlanner {
         || source == null
         || (target.table().split() && !source.table().split())
         || !analysis.keys.keepsApart(query, source)
+        || !new Spread(analysis, locator.values(), locations).staysWhole(select, source)
         || !new Spread(analysis, locator.values(), locations)
             .leaders(select.selection(), read)
             .contains(source)
@@ -191,7 +201,11 @@ final class WritePlanner {
     boolean mixed =
         analysis.sharded().stream().map(use -> use.table().split()).distinct().count() > 1;
     TableUse target = change.target() == null ? null : analysis.use(change.target().number());
-    if (leaders.isEmpty() || (mixed && (target == null || !target.table().split()))) {
+    // Nor must a row be changed once for each period of another table.
+    boolean repeats =
+        analysis.sharded().stream()
+            .anyMatch(use -> locations.spansPeriods(use) && !use.equals(target));
+    if (leaders.isEmpty() || repeats || (mixed && (target == null || !target.table().split()))) {
       throw Unmergeable.refusal(
           request,
           tokens,
@@ -204,6 +218,9 @@ final class WritePlanner {
     List<Place> places = locations.places(leader);
     ShardText text = new ShardText(analysis, request, locations, leader);
     text.shareKeys(locator.values());
+    if (!analysis.timeStores.isEmpty()) {
+      return changeTimes(change, leader, text, places);
+    }
     boolean mustSearch = request.catalog().inTransaction() || !analysis.stores.isEmpty();
     if (!mustSearch || !locations.isKeyless(leader)) {
       return write(text, places);
@@ -214,6 +231,36 @@ final class WritePlanner {
     return new Plan.Search(
         text.probes(change.selection(), places),
         found -> write(text, found.stream().mapToObj(places::get).toList()));
+  }
+
+  /** Writes to the period of the new time, unless a row of another one matches too. */
+  private Plan changeTimes(Change change, TableUse leader, ShardText text, List<Place> places)
+      throws SQLException {
+    if (analysis.timeStores.stream().anyMatch(store -> !store.key().table().equals(leader))) {
+      throw Unmergeable.refusal(
+          request,
+          tokens,
+          0,
+          "A join that changes the time of a table by period",
+          "Change the time in a statement of its own.");
+    }
+    List<Boolean> keeps = new ArrayList<>();
+    for (Place place : places) {
+      keeps.add(locator.periods().keepsPeriod(leader, place));
+    }
+    if (places.isEmpty()) {
+      return write(text, places);
+    }
+    return new Plan.Search(
+        text.probes(change.selection(), places),
+        found -> {
+          for (int index : found.stream().toArray()) {
+            if (!keeps.get(index)) {
+              throw locator.periods().moves(leader, places.get(index));
+            }
+          }
+          return write(text, found.stream().mapToObj(places::get).toList());
+        });
   }
 
   private Plan write(ShardText text, List<Place> places) throws SQLException {

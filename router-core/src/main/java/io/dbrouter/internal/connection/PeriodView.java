@@ -1,0 +1,131 @@
+package io.dbrouter.internal.connection;
+
+import io.dbrouter.internal.connection.PeriodTables.Site;
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.placement.Period;
+import io.dbrouter.internal.placement.PeriodTable;
+import io.dbrouter.internal.plan.Periods;
+import io.dbrouter.internal.plan.Request;
+import io.dbrouter.internal.plan.Setters;
+import io.dbrouter.internal.plan.TableUse;
+import io.dbrouter.internal.plan.TimeColumn;
+import io.dbrouter.internal.sql.Fragment;
+import java.math.BigDecimal;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables of periods as one call or batch sees them. Each lists them anew, since any instance
+ * may have made one, and an operator may have dropped one.
+ */
+final class PeriodView implements Periods {
+  private static final Pattern TIME = Pattern.compile("[\\d :.+-]+");
+
+  private final PeriodTables tables;
+  private final Databases databases;
+  private final Session session;
+  private final Map<Site, NavigableSet<LocalDate>> listed = new HashMap<>(2);
+
+  PeriodView(PeriodTables tables, Databases databases, Session session) {
+    this.tables = tables;
+    this.databases = databases;
+    this.session = session;
+  }
+
+  private Site site(TableUse table, int index) throws SQLException {
+    Site site = new Site((PeriodTable) table.logical(), databases.get(index));
+    tables.keepUp(session, site);
+    String prefix = table.schema();
+    Database.Address own = site.database().address();
+    if (prefix != null
+        && own != null
+        && !prefix.equalsIgnoreCase(own.schema() == null ? own.catalog() : own.schema())) {
+      throw new Refusal(
+          Refusal.Reason.WRONG_SHARD,
+          "The tables of "
+              + table.table().name()
+              + " lie in the connection's own schema, and not in "
+              + prefix
+              + ". Leave the prefix out.");
+    }
+    return site;
+  }
+
+  @Override
+  public NavigableSet<LocalDate> existing(TableUse table, int database) throws SQLException {
+    Site site = site(table, database);
+    NavigableSet<LocalDate> periods = listed.get(site);
+    if (periods == null) {
+      periods =
+          Inquiries.askAfresh(
+                  session, site.database(), connection -> PeriodTables.list(connection, site))
+              .navigableKeySet();
+      listed.put(site, periods);
+      Period period = site.table().period();
+      LocalDate present = period.start(period.today());
+      if (tables.isReady(site, present) && !periods.contains(present)) {
+        tables.forget();
+      }
+    }
+    return periods;
+  }
+
+  @Override
+  public boolean provide(TableUse table, int database, LocalDate period) throws SQLException {
+    Site site = site(table, database);
+    if ((!listed.containsKey(site) && tables.isReady(site, period))
+        || existing(table, database).contains(period)) {
+      return true;
+    } else if (!site.table().period().mayGetTable(period)) {
+      return false;
+    }
+    listed.put(
+        site,
+        Inquiries.outside(
+                session, site.database(), connection -> tables.create(connection, site, period))
+            .navigableKeySet());
+    return true;
+  }
+
+  @Override
+  public TimeColumn column(TableUse table, int database) throws SQLException {
+    Site site = site(table, database);
+    TimeColumn known = tables.knownColumn(site);
+    return known != null
+        ? known
+        : Inquiries.outside(
+            session, site.database(), connection -> tables.readColumn(connection, site));
+  }
+
+  @Override
+  public @Nullable Answer evaluate(int database, Fragment query, Request request)
+      throws SQLException {
+    return Inquiries.askWithSettings(
+            session,
+            databases.get(database),
+            connection -> {
+              try (PreparedStatement statement = connection.prepareStatement(query.text())) {
+                if (request.values() instanceof Setters setters) {
+                  setters.setOn(statement, query);
+                }
+                try (ResultSet row = statement.executeQuery()) {
+                  String text = row.next() ? row.getString(1) : null;
+                  BigDecimal seconds =
+                      text != null && TIME.matcher(text).matches() ? row.getBigDecimal(2) : null;
+                  return text == null || seconds == null
+                      ? Optional.<Answer>empty()
+                      : Optional.of(new Answer(text, seconds));
+                }
+              }
+            })
+        .orElse(null);
+  }
+}

@@ -1,0 +1,27 @@
+package io.dbrouter.internal.plan;
+
+import io.dbrouter.internal.sql.Fragment;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.NavigableSet;
+import org.jspecify.annotations.Nullable;
+
+/** What planning asks of a database about a table by period. A period is its first day. */
+public interface Periods {
+  /** Those that have a table now. */
+  NavigableSet<LocalDate> existing(TableUse table, int database) throws SQLException;
+
+  /**
+   * Makes sure that a period has its table. False if it has none, and is too far off to get one.
+   */
+  boolean provide(TableUse table, int database, LocalDate period) throws SQLException;
+
+  TimeColumn column(TableUse table, int database) throws SQLException;
+
+  /** Runs one of {@link TimeColumn}'s queries. Null if its value is no time. */
+  @Nullable Answer evaluate(int database, Fragment query, Request request) throws SQLException;
+
+  /** A time as the database writes it, and in seconds since 1970. */
+  record Answer(String text, BigDecimal seconds) {}
+}

@@ -1,0 +1,63 @@
+package io.dbrouter.internal.plan;
+
+import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.sql.Fragment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the database says of the column that tells a row's period.
+ *
+ * @param quoted its name as SQL spells it
+ * @param position counted from 0
+ * @param digits of a second's fraction that it keeps
+ * @param byDefault the SQL of its default value, if it has one
+ * @param inUniqueKey whether it is part of the primary key or of another unique one
+ */
+public record TimeColumn(
+    String quoted,
+    Kind kind,
+    int position,
+    int digits,
+    @Nullable String byDefault,
+    boolean inUniqueKey) {
+  /** What the column stores. */
+  public enum Kind {
+    DATE,
+    /** A date and a time of day, in no zone. */
+    LOCAL,
+    INSTANT
+  }
+
+  /** A query for the text and the seconds since 1970 of a value, as the column would store it. */
+  Fragment storing(Fragment value, Dialect dialect) {
+    return kind == Kind.DATE
+        ? query(value, "DATE", dialect)
+        : query(value, type(dialect, digits), dialect);
+  }
+
+  /** The same for a value that the column is compared with, which keeps its fraction. */
+  Fragment comparing(Fragment value, Dialect dialect) {
+    return query(value, type(dialect, dialect == Dialect.H2 ? 9 : 6), dialect);
+  }
+
+  private String type(Dialect dialect, int fraction) {
+    return dialect == Dialect.MYSQL
+        ? "DATETIME(" + fraction + ")"
+        : "TIMESTAMP(" + fraction + ")" + (kind == Kind.INSTANT ? " WITH TIME ZONE" : "");
+  }
+
+  private Fragment query(Fragment value, String type, Dialect dialect) {
+    String columns =
+        dialect != Dialect.MYSQL
+            ? "CAST(v AS VARCHAR), EXTRACT(EPOCH FROM v)"
+            : kind == Kind.INSTANT
+                ? "CAST(v AS CHAR), NULLIF(UNIX_TIMESTAMP(v), 0)"
+                : "CAST(v AS CHAR), TIMESTAMPDIFF(MICROSECOND, '1970-01-01', v) * 0.000001";
+    // The limit keeps the database from working the value out twice.
+    return new Fragment.Builder()
+        .add("SELECT " + columns + " FROM (SELECT CAST(")
+        .add(value)
+        .add(" AS " + type + ") AS v LIMIT 1) t")
+        .build();
+  }
+}
