@@ -1,181 +1,122 @@
 package io.dbrouter.behaviour;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.dbrouter.AllShards;
-import io.dbrouter.RoutingException;
-import io.dbrouter.Shard;
 import io.dbrouter.ShardRouter;
 import io.dbrouter.testing.Server;
-import io.dbrouter.testing.TestDatabase;
-import java.math.BigDecimal;
-import java.math.MathContext;
-import java.text.Normalizer;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Stream;
-import org.apache.ibatis.annotations.Mapper;
-import org.apache.ibatis.annotations.Select;
-import org.apache.ibatis.session.ResultHandler;
-import org.apache.ibatis.session.SqlSession;
-import org.apache.ibatis.session.SqlSessionFactoryBuilder;
-import org.apache.ibatis.transaction.jdbc.JdbcTransactionFactory;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
-/**
- * Generated queries on the shards and on one unsharded table of the same server. None may differ.
- */
+/** Generated queries on the shards and on unsharded tables of the same server. None may differ. */
 class DifferentialTest {
-  private static final int QUERIES = Integer.getInteger("differential.queries", 500);
+  /** How often each shape is tried. */
+  private static final int ROUNDS = Integer.getInteger("differential.rounds", 4);
 
-  @Mapper
-  interface Queries {
-    @AllShards
-    @Select("${sql}")
-    List<Map<String, Object>> list(String sql, List<Integer> v);
+  private static final long SEED = Long.getLong("differential.seed", 1);
 
-    @AllShards
-    @Select("${sql}")
-    @org.apache.ibatis.annotations.ResultType(Map.class)
-    void stream(String sql, List<Integer> v, ResultHandler<Map<String, Object>> rows);
+  private static Market market;
+
+  private final QueryGenerator generator = new QueryGenerator(SEED, Market.server);
+
+  @BeforeAll
+  static void fill() {
+    market = new Market();
+    new QueryGenerator(SEED, Market.server).fill(market, 60, 400);
   }
 
-  private final Server server = Server.configured();
+  @AfterAll
+  static void close() {
+    market.close();
+  }
 
-  /** With 3 users most shards are empty. */
-  @ParameterizedTest
-  @CsvSource({"1, 3, 20", "2, 40, 300"})
-  void mergedRowsEqualThoseOfOneTable(long seed, int users, int rows) {
-    QueryGenerator generator = new QueryGenerator(seed, server);
-    try (Shop shop =
-            new Shop(
-                server,
-                "db-router.tables.sale.column=user_id",
-                "db-router.tables.refund.column=user_id");
-        SqlSession plain = plainSession(shop.db00)) {
-      fill(shop, generator, users, rows);
-      Queries sharded = shop.context.getBean(Queries.class);
-      int refused = 0;
-      for (int i = 0; i < QUERIES; i++) {
-        QueryGenerator.Query query = generator.next();
-        List<Map<String, Object>> expected =
-            plain.getMapper(Queries.class).list(query.sql(), query.values());
-        List<Map<String, Object>> merged = new ArrayList<>();
-        try {
-          if (i % 3 == 0 && !query.sql().contains("GROUP BY")) {
-            sharded.stream(query.sql(), query.values(), row -> merged.add(row.getResultObject()));
-          } else {
-            merged.addAll(sharded.list(query.sql(), query.values()));
-          }
-          assertThat(comparable(merged, query))
-              .as("%s %s", query.sql(), query.values())
-              .isEqualTo(comparable(expected, query));
-        } catch (RoutingException e) {
-          assertThat(e)
-              .as(query.sql())
-              .hasMessageMatching(
-                  "(?s).*(ENUM|DISTINCT|not on the key|around an aggregate|does not know|collation).*");
-          refused++;
+  private static Reader.Way way(int round) {
+    return Reader.Way.values()[round % Reader.Way.values().length];
+  }
+
+  @Test
+  void everyShapeEqualsTheUnshardedAnswer() {
+    Comparison comparison = new Comparison(market.unsharded, market.app.reader());
+    for (int round = 0; round < ROUNDS; round++) {
+      for (QueryGenerator.Query query : generator.each("query")) {
+        comparison.run(query, way(round));
+      }
+    }
+    comparison.assertRefusedAtMost(5, "every shape");
+  }
+
+  @Test
+  void alsoWhenMostShardsAreEmpty() {
+    QueryGenerator other = new QueryGenerator(SEED + 1, Market.server);
+    try (Market small = new Market()) {
+      other.fill(small, 3, 20);
+      Comparison comparison = new Comparison(small.unsharded, small.app.reader());
+      for (int round = 0; round <= ROUNDS / 5; round++) {
+        for (QueryGenerator.Query query : other.each("query")) {
+          comparison.run(query, way(round));
+          comparison.run(other.released(), way(round + 1));
         }
       }
-      System.out.printf(
-          "%s, seed %d: %d equal, %d refused%n", server.kind(), seed, QUERIES - refused, refused);
-      assertThat(refused).isLessThan(QUERIES / 2);
-      shop.assertNothingIsLeftOpen();
+      comparison.assertRefusedAtMost(5, "few rows");
     }
   }
 
-  private static SqlSession plainSession(TestDatabase database) {
-    var configuration =
-        new org.apache.ibatis.session.Configuration(
-            new org.apache.ibatis.mapping.Environment(
-                "plain",
-                new JdbcTransactionFactory(),
-                new DriverManagerDataSource(database.url(), database.user(), database.password())));
-    configuration.addMapper(Queries.class);
-    return new SqlSessionFactoryBuilder().build(configuration).openSession(true);
-  }
-
-  private void fill(Shop shop, QueryGenerator generator, int users, int rows) {
-    ShardRouter router = shop.context.getBean(ShardRouter.class);
-    shop.db00.execute("CREATE TABLE account (user_id BIGINT, balance INT)");
-    for (TestDatabase database : List.of(shop.db00, shop.db01, shop.db02)) {
-      database.execute(
-          server.pick("SELECT 1", "SELECT 1", "CREATE TYPE size AS ENUM ('s', 'm', 'l')"));
-      for (String suffix :
-          database.equals(shop.db00) ? List.of("") : List.of("_000", "_001", "_002", "_003")) {
-        database.execute(
-            "CREATE TABLE sale" + suffix + generator.saleColumns(),
-            "CREATE TABLE refund" + suffix + " (user_id BIGINT, sale_id BIGINT)");
+  @Test
+  void alsoUnderARoute() {
+    Comparison comparison = new Comparison(market.unsharded, market.app.reader());
+    ShardRouter router = market.app.bean(ShardRouter.class);
+    for (int round = 0; round < ROUNDS * 2; round++) {
+      Reader.Way way = way(round);
+      for (QueryGenerator.Query query : generator.each("routed")) {
+        router.run(query.values().get(3), () -> comparison.run(query, way));
       }
     }
-    for (int id = 1; id <= rows; id++) {
-      int user = id * id % 101 % users;
-      Shard shard = router.locate(user);
-      TestDatabase home = shard.database().equals("db01") ? shop.db01 : shop.db02;
-      List<String> inserts =
-          List.of(
-              "INSERT INTO sale<> VALUES " + generator.sale(id, user),
-              "INSERT INTO refund<> VALUES (" + user + ", " + (id % 3 == 0 ? id : -id) + ")");
-      inserts.forEach(sql -> shop.db00.execute(sql.replace("<>", "")));
-      inserts.forEach(sql -> home.execute(sql.replace("<>", shard.tableSuffix())));
+    comparison.assertRefusedAtMost(0, "under a route");
+  }
+
+  @Test
+  void alsoInAReadOnlyTransaction() {
+    Comparison comparison = new Comparison(market.unsharded, market.app.reader());
+    var transaction = new TransactionTemplate(market.app.bean(PlatformTransactionManager.class));
+    transaction.setReadOnly(true);
+    for (QueryGenerator.Query query : generator.each("query")) {
+      transaction.executeWithoutResult(status -> comparison.run(query, Reader.Way.LIST));
     }
-    for (int user = 0; user < users; user += 2) {
-      String insert = "INSERT INTO account VALUES (" + user + ", 1)";
-      Stream.of(shop.db00, router.locate(user).database().equals("db01") ? shop.db01 : shop.db02)
-          .forEach(database -> database.execute(insert));
+    comparison.assertRefusedAtMost(5, "read-only");
+  }
+
+  @Test
+  void theGatherLimitRefusesNothingThatTheFirstReleaseAnswered() {
+    try (Market.Instance strict = market.start("db-router.gather-limit=1")) {
+      assertReleasedShapesAreAnswered(strict, "gather-limit 1");
     }
   }
 
-  private static List<String> comparable(
-      List<Map<String, Object>> rows, QueryGenerator.Query query) {
-    boolean aggregated = query.sql().matches(".*(COUNT|SUM|AVG|MIN|MAX)\\(.*");
-    Stream<String> texts =
-        rows.stream()
-            .map(
-                row ->
-                    row == null
-                        ? "null"
-                        : new TreeMap<>(row)
-                            .entrySet().stream()
-                                .map(
-                                    cell ->
-                                        cell.getKey()
-                                            + "="
-                                            + comparable(
-                                                cell.getValue(),
-                                                aggregated,
-                                                query.sql().contains("(s.weight)")))
-                                .toList()
-                                .toString());
-    return (query.ordered() ? texts : texts.sorted()).toList();
+  @Test
+  void anAccountWithoutTemporaryTablesKeepsItsAnswersAndIsToldWhatItLacks() {
+    assumeTrue(Market.server.kind() != Server.Kind.H2, "H2 has no such right");
+    try (ReadingAccount account = new ReadingAccount(market);
+        Market.Instance limited = market.start(account.properties())) {
+      assertReleasedShapesAreAnswered(limited, "no temporary tables");
+
+      assertThatThrownBy(
+              () ->
+                  limited
+                      .reader()
+                      .rows("SELECT s.id FROM sale s JOIN refund r ON r.sale_id = s.id"))
+          .hasMessageContaining(Market.server.pick("", "CREATE TEMPORARY TABLES", "TEMP"));
+    }
   }
 
-  /**
-   * Any of a group's equal spellings may stand for it, and floating-point sums may round
-   * differently.
-   */
-  private static String comparable(Object value, boolean aggregated, boolean floating) {
-    String text = value instanceof byte[] bytes ? Arrays.toString(bytes) : value.toString();
-    if (aggregated && value instanceof String) {
-      text =
-          Normalizer.normalize(text, Normalizer.Form.NFD)
-              .replaceAll("\\p{M}| +$", "")
-              .toUpperCase(Locale.ROOT);
-    } else if (value instanceof Double || (floating && value instanceof BigDecimal)) {
-      text = new BigDecimal(text).round(new MathContext(12)).stripTrailingZeros().toString();
+  private void assertReleasedShapesAreAnswered(Market.Instance instance, String title) {
+    Comparison comparison = new Comparison(market.unsharded, instance.reader());
+    for (int i = 0; i < ROUNDS * 60; i++) {
+      QueryGenerator.Query query = generator.released();
+      comparison.run(query, query.sql().contains("GROUP BY") ? Reader.Way.LIST : way(i));
     }
-    // MySQL types a small computed number by the plan that it chooses.
-    return (value instanceof Integer && Server.configured().kind() == Server.Kind.MYSQL
-            ? "Long"
-            : value.getClass().getSimpleName())
-        + " "
-        + text;
+    comparison.assertRefusedAtMost(0, title);
   }
 }

@@ -5,13 +5,17 @@ import static java.util.stream.Collectors.joining;
 import io.dbrouter.testing.Server;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.IntUnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Makes seeded data for the tables sale, refund and account, and queries over them. */
+/** Makes seeded data for the tables of a {@link Market}, and queries over them. */
 final class QueryGenerator {
   private static final List<String> TEXTS =
       List.of(
@@ -37,7 +41,6 @@ final class QueryGenerator {
           "s.sold_on",
           "s.sold_at",
           "s.paid",
-          "s.size",
           "s.raw",
           "s.stamp",
           "s.user_id",
@@ -46,27 +49,69 @@ final class QueryGenerator {
           "EXTRACT(MONTH FROM s.sold_on)",
           "CASE WHEN s.qty > 2 THEN 'many' ELSE 'few' END");
 
+  private static final List<String> CITIES =
+      List.of("Aachen", "Ärzen", "Afrika", "bonn", "Chur", "Hof", "Öhe", "Ofen", "Ulm", "zell");
+  private static final Pattern ENDING = Pattern.compile(" (?:BY#(\\d)|PAGE#)$");
+
   private final Random random;
+  private final Grammar grammar;
   private final Server server;
 
   QueryGenerator(long seed, Server server) {
     this.random = new Random(seed);
     this.server = server;
+    this.grammar = new Grammar(random, server);
   }
 
   /** {@code ordered} says that the rows have one right order. */
   record Query(String sql, List<Integer> values, boolean ordered) {}
 
-  String saleColumns() {
-    return "(id BIGINT PRIMARY KEY, user_id BIGINT, qty INT, price DECIMAL(12, 2), rate DECIMAL(14, 5), big BIGINT, weight DOUBLE PRECISION, fixed CHAR(3), sold_on DATE, paid BOOLEAN, "
-        + server.pick(
-            "name VARCHAR_IGNORECASE(9), code VARCHAR(9), sold_at TIMESTAMP, stamp TIMESTAMP WITH TIME ZONE, raw VARBINARY(2), size ENUM('s', 'm', 'l'))",
-            "name VARCHAR(9), code VARCHAR(9) COLLATE utf8mb4_bin, sold_at DATETIME(6), stamp TIMESTAMP(3) NULL, raw VARBINARY(2), size ENUM('s', 'm', 'l'))",
-            "name VARCHAR(9), code TEXT COLLATE \"C\", sold_at TIMESTAMP, stamp TIMESTAMPTZ, raw BYTEA, size size)");
+  /** With 3 users most shards are empty. */
+  void fill(Market market, int users, int sales) {
+    market.everywhere(
+        server.pick("SELECT 1", "SELECT 1", "CREATE TYPE size AS ENUM ('s', 'm', 'l')"));
+    IntUnaryOperator buyer = id -> id * id % 101 % users;
+    market.table("sale", saleColumns(), sales, id -> sale(id, buyer.applyAsInt(id)));
+    market.table(
+        "refund",
+        "id BIGINT PRIMARY KEY, user_id BIGINT, sale_id BIGINT, amount INT",
+        sales * 2 / 3,
+        id ->
+            "%d, %d, %d, %s"
+                .formatted(
+                    id,
+                    buyer.applyAsInt(id),
+                    id % 3 == 0 ? id : id % 3 == 1 ? -id : random.nextInt(sales),
+                    id % 7 == 0 ? "NULL" : random.nextInt(9)));
+    market.table(
+        "account",
+        "id BIGINT, user_id BIGINT PRIMARY KEY, balance INT",
+        users / 2 + 2,
+        id -> "%d, %d, %d".formatted(id, id * 2 - 2, id % 5));
+    market.table(
+        "store",
+        "id BIGINT PRIMARY KEY, merchant_id BIGINT, region_id INT, title VARCHAR(20)",
+        24,
+        id -> "%d, %d, %d, 'store %d'".formatted(id, id % 17, id % 7, id));
+    market.table(
+        "region", "id INT PRIMARY KEY, title VARCHAR(20)", 8, id -> id + ", 'region " + id + "'");
+    market.table(
+        "product",
+        "id INT PRIMARY KEY, title VARCHAR(20), cost INT, name VARCHAR(9)",
+        30,
+        id -> "%d, 'product %d', %d, '%s'".formatted(id, id, id * 7 % 40, pick(TEXTS)));
   }
 
-  /** A row of sale, as SQL. */
-  String sale(long id, long user) {
+  private String saleColumns() {
+    return "id BIGINT PRIMARY KEY, user_id BIGINT, qty INT, price DECIMAL(12, 2), rate DECIMAL(14, 5), big BIGINT, weight DOUBLE PRECISION, fixed CHAR(3), sold_on DATE, paid BOOLEAN, "
+        + server.pick(
+            "name VARCHAR_IGNORECASE(9), code VARCHAR(9), sold_at TIMESTAMP, stamp TIMESTAMP WITH TIME ZONE, raw VARBINARY(2), size ENUM('s', 'm', 'l'), city VARCHAR(9)",
+            "name VARCHAR(9), code VARCHAR(9) COLLATE utf8mb4_bin, sold_at DATETIME(6), stamp TIMESTAMP(3) NULL, raw VARBINARY(2), size ENUM('s', 'm', 'l'), city VARCHAR(9) COLLATE latin1_german2_ci",
+            "name VARCHAR(9), code TEXT COLLATE \"C\", sold_at TIMESTAMP, stamp TIMESTAMPTZ, raw BYTEA, size size, city VARCHAR(9) COLLATE \"de-x-icu\"")
+        + ", merchant_id BIGINT, product_id INT";
+  }
+
+  private String sale(long id, long user) {
     String hex = "%02x".formatted(random.nextInt(8) * 36);
     return Stream.of(
             random.nextInt(9) - 2 + "",
@@ -82,9 +127,11 @@ final class QueryGenerator {
             time(),
             time(),
             server.pick("X'%s'", "X'%s'", "'\\x%s'").formatted(hex),
-            pick("'s'", "'m'", "'l'"))
+            pick("'s'", "'m'", "'l'"),
+            "'" + pick(CITIES) + "'",
+            random.nextInt(20) + "")
         .map(value -> random.nextInt(8) == 0 ? "NULL" : value)
-        .collect(joining(", ", "(" + id + ", " + user + ", ", ")"));
+        .collect(joining(", ", id + ", " + user + ", ", ", " + (1 + random.nextInt(33))));
   }
 
   private String time() {
@@ -106,7 +153,48 @@ final class QueryGenerator {
         .collect(Collectors.toCollection(ArrayList::new));
   }
 
-  Query next() {
+  /** One query for each alternative of a rule in queries.grammar. */
+  List<Query> each(String rule) {
+    return grammar.alternatives(rule).stream().map(this::query).toList();
+  }
+
+  private Query query(String template) {
+    String sql = grammar.expand(template).replaceAll("\\?(\\d)", "#{v[$1]}");
+    Matcher ending = ENDING.matcher(sql);
+    if (!ending.find()) {
+      return new Query(sql, values(), false);
+    }
+    String body = sql.substring(0, ending.start());
+    if (ending.group(1) == null) {
+      return new Query(body + page(), values(), true);
+    }
+    List<String> positions = new ArrayList<>();
+    IntStream.rangeClosed(1, Integer.parseInt(ending.group(1))).forEach(i -> positions.add("" + i));
+    Collections.shuffle(positions, random);
+    boolean ordered = random.nextInt(4) > 0;
+    return new Query(ordered ? body + orderBy(positions) + page() : body, values(), ordered);
+  }
+
+  private List<Integer> values() {
+    return List.of(random.nextInt(5), random.nextInt(12), random.nextInt(9), random.nextInt(7));
+  }
+
+  private String page() {
+    return pick(
+        "",
+        "",
+        "",
+        " LIMIT 7",
+        " LIMIT #{v[1]} OFFSET #{v[2]}",
+        pick(" LIMIT 0", " LIMIT 5 OFFSET 3", " LIMIT 20 OFFSET 150"),
+        server.pick(
+            " OFFSET 2 ROWS FETCH FIRST #{v[1]} ROWS ONLY",
+            " LIMIT #{v[2]}, #{v[1]}",
+            " OFFSET #{v[2]}"));
+  }
+
+  /** A query of a shape that version 0.1.0 answered. */
+  Query released() {
     String join =
         pick(
             "",
@@ -115,8 +203,7 @@ final class QueryGenerator {
             " JOIN refund r ON r.user_id = s.user_id AND r.sale_id = s.id",
             " LEFT JOIN refund r ON s.id = r.sale_id AND s.user_id = r.user_id",
             " LEFT JOIN account a ON a.user_id = s.user_id",
-            " JOIN account a USING (user_id)",
-            random.nextInt(4) == 0 ? " JOIN refund r ON r.sale_id = s.qty" : "");
+            " JOIN account a USING (user_id)");
     String from =
         " FROM sale s"
             + join
@@ -128,22 +215,8 @@ final class QueryGenerator {
                 " WHERE s.id < 0",
                 " WHERE s.name LIKE 'a%' OR s.paid");
     boolean ordered = random.nextInt(5) > 0;
-    String page =
-        !ordered
-            ? ""
-            : pick(
-                "",
-                " LIMIT 7",
-                " LIMIT #{v[1]} OFFSET #{v[2]}",
-                " LIMIT 0",
-                " LIMIT 5 OFFSET 3",
-                server.pick(
-                    " OFFSET 2 ROWS FETCH FIRST #{v[1]} ROWS ONLY",
-                    " LIMIT #{v[2]}, #{v[1]}",
-                    " OFFSET #{v[2]}"));
     String sql = random.nextBoolean() ? rows(from, ordered) : groups(from, ordered);
-    return new Query(
-        sql + page, List.of(random.nextInt(5), random.nextInt(12), random.nextInt(9)), ordered);
+    return new Query(ordered ? sql + page() : sql, values(), ordered);
   }
 
   private String rows(String from, boolean ordered) {
@@ -191,17 +264,15 @@ final class QueryGenerator {
   private String aggregate() {
     String comparable =
         pick(VALUES.stream().filter(value -> !value.matches("s.(paid|raw)")).toList());
-    return random.nextInt(30) == 0
-        ? pick("COUNT(DISTINCT s.qty)", "SUM(s.qty) / COUNT(*)", "STDDEV_POP(s.qty)")
-        : pick(
-            "COUNT(*)",
-            "COUNT(" + comparable + ")",
-            "SUM(" + pick(NUMBERS) + ")",
-            "AVG(" + pick(NUMBERS) + ")",
-            "AVG(" + pick(NUMBERS) + ")",
-            "MIN(" + comparable + ")",
-            "MAX(" + comparable + ")",
-            "COALESCE(SUM(" + pick(NUMBERS) + "), 0)");
+    return pick(
+        "COUNT(*)",
+        "COUNT(" + comparable + ")",
+        "SUM(" + pick(NUMBERS) + ")",
+        "AVG(" + pick(NUMBERS) + ")",
+        "AVG(" + pick(NUMBERS) + ")",
+        "MIN(" + comparable + ")",
+        "MAX(" + comparable + ")",
+        "COALESCE(SUM(" + pick(NUMBERS) + "), 0)");
   }
 
   private String aliased(List<String> columns) {
