@@ -31,4 +31,11 @@ public @interface DBRouter {
    * split by shard, and the results merged as for {@link AllShards}.
    */
   String key() default "";
+
+  /**
+   * The entry of {@code db-router.groups} that the key belongs to. If left out, it is that of the
+   * type's annotation, or else the main group. The route does not apply to the tables of other
+   * groups, which go where their SQL says.
+   */
+  String group() default "";
 }

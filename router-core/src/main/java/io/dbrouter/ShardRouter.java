@@ -53,6 +53,16 @@ public interface ShardRouter {
   /** Like {@link #carry(Runnable)}, for a task with a result. */
   <T extends @Nullable Object> Supplier<T> carryCall(Supplier<T> task);
 
+  /**
+   * Returns the router whose keys, shards and databases are those of an entry of {@code
+   * db-router.groups}, or of the main group for an empty name. All groups share the thread's route.
+   *
+   * @throws RoutingException if there is no such group
+   */
+  default ShardRouter group(String name) {
+    throw new RoutingException("This router has no group '" + name + "'.");
+  }
+
   /** A route that is open on one thread. */
   interface Scope extends AutoCloseable {
     /** Ends this route and any that were left open inside it. Closing it again does nothing. */

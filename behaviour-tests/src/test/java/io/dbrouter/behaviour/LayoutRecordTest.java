@@ -188,7 +188,7 @@ class LayoutRecordTest {
   @Test
   void severalInstancesMayStartAtOnce() {
     forget();
-    ShardMap map = shop.context.getBean(RunningRouter.class).engine().map();
+    ShardMap map = shop.context.getBean(RunningRouter.class).engine().topology().main();
     List<Database> shards = shop.context.getBean(RunningRouter.class).engine().databases().shards();
     CyclicBarrier together = new CyclicBarrier(4);
 

@@ -12,17 +12,18 @@ import io.dbrouter.internal.placement.KeyCase;
 import io.dbrouter.internal.placement.Layout;
 import io.dbrouter.internal.placement.Names;
 import io.dbrouter.internal.placement.Placement;
-import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.placement.TopologyBuilder;
 import io.dbrouter.internal.plan.Keyless;
 import io.dbrouter.internal.record.LayoutRecord;
-import java.util.ArrayList;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.apache.ibatis.session.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -74,11 +75,90 @@ public final class Sharding {
     engine.createSchema("the schema script", script);
   }
 
+  /**
+   * What a table is. Each option has the meaning of the property of the same name under {@code
+   * db-router.tables}.
+   */
+  public static final class TableOptions {
+    private @Nullable String column;
+    private @Nullable Boolean split;
+    private @Nullable String group;
+    private List<String> also = List.of();
+    private boolean broadcast;
+    private @Nullable String periodColumn;
+    private @Nullable String unit;
+    private @Nullable String zone;
+    private @Nullable Integer back;
+
+    private TableOptions() {}
+
+    /** Names the column that holds the key. */
+    public TableOptions column(String name) {
+      column = name;
+      return this;
+    }
+
+    /** Says whether each database has one table for each suffix, or just one. */
+    public TableOptions split(boolean split) {
+      this.split = split;
+      return this;
+    }
+
+    /** Puts the table into a group that {@link Builder#group} adds. */
+    public TableOptions group(String name) {
+      group = name;
+      return this;
+    }
+
+    /** Names other columns whose values hash to the same shard as the key. */
+    public TableOptions also(String... columns) {
+      also = List.of(columns);
+      return this;
+    }
+
+    /** Keeps the same rows in every shard database. */
+    public TableOptions broadcast() {
+      broadcast = true;
+      return this;
+    }
+
+    /** Cuts the table by a column of time, into {@code DAYS}, {@code MONTHS} or {@code YEARS}. */
+    public TableOptions period(String column, ChronoUnit unit) {
+      this.periodColumn = column;
+      this.unit = unit.name().replaceFirst("S$", "");
+      return this;
+    }
+
+    /** Sets the zone in which a period begins, for a column that stores instants. */
+    public TableOptions periodZone(ZoneId zone) {
+      this.zone = zone.getId();
+      return this;
+    }
+
+    /** Sets how many periods before the present one may still get a table. */
+    public TableOptions periodsBack(int count) {
+      back = count;
+      return this;
+    }
+
+    private TopologyBuilder.TableEntry entry(String name) {
+      boolean timed = unit != null || zone != null || back != null;
+      return new TopologyBuilder.TableEntry(
+          name,
+          column,
+          split,
+          group,
+          also,
+          broadcast,
+          timed ? new TopologyBuilder.PeriodEntry(periodColumn, unit, zone, back) : null);
+    }
+  }
+
   /** Collects the settings. Each has the meaning of the starter's property of the same name. */
   public static final class Builder {
     private final Layout layout;
     private final Map<String, Pools> pools = new HashMap<>();
-    private final List<Table> tables = new ArrayList<>();
+    private final TopologyBuilder listed = new TopologyBuilder();
     private String hash = Hashes.DEFAULT;
     private @Nullable KeyCase keyCase;
     private @Nullable String defaultDataSource;
@@ -114,7 +194,32 @@ public final class Sharding {
 
     /** Lists a sharded table. Only one that is not split may have no key column. */
     public Builder table(String name, @Nullable String column, boolean split) {
-      tables.add(Table.listed(name, column, split));
+      Table.listed(name, column, split); // fails here, where the mistake is
+      return table(
+          name,
+          table -> {
+            table.column = column;
+            table.split = split;
+          });
+    }
+
+    /**
+     * Lists a table of any kind, as in {@code table("shop", t ->
+     * t.column("merchant_id").group("merchants"))}.
+     */
+    public Builder table(String name, Consumer<TableOptions> options) {
+      TableOptions table = new TableOptions();
+      options.accept(table);
+      listed.add(table.entry(name));
+      return this;
+    }
+
+    /**
+     * Adds a group of tables with counts of its own, and the hash of that name or, for null, the
+     * main group's.
+     */
+    public Builder group(String name, int dbCount, int tbCount, @Nullable String hash) {
+      listed.add(new TopologyBuilder.GroupEntry(name, dbCount, tbCount, hash, null));
       return this;
     }
 
@@ -169,13 +274,13 @@ public final class Sharding {
       Placement placement =
           new Placement(
               layout, Hashes.named(hash, known), keyCase == null ? KeyCase.EXACT : keyCase);
-      Coverage.check(placement, allowUneven);
-      Names names = Names.of(layout);
-      ShardMap map = new ShardMap(placement, names, new Tables(tables, names));
+      Topology topology =
+          listed.build(placement, Names.DATABASE_PATTERN, Names.SUFFIX_PATTERN, known);
+      Coverage.check(topology, allowUneven);
       Engine engine =
           new Engine(
               new Settings(
-                  Topology.of(map),
+                  topology,
                   "",
                   defaultDataSource,
                   keyCase != null,

@@ -63,7 +63,10 @@ public class DbRouterAutoConfiguration {
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   @ConditionalOnMissingBean(name = "dbRouterAdvisor")
   static Advisor dbRouterAdvisor(Environment environment, ObjectProvider<RunningRouter> router) {
-    return new RouteAdvisor(new KeyRules(environment.getProperty("db-router.key", "")), router);
+    return new RouteAdvisor(
+        new KeyRules(
+            environment.getProperty("db-router.key", ""), RouterConfig.groupNames(environment)),
+        router);
   }
 
   @Bean

@@ -10,11 +10,13 @@ import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.exec.Runner;
 import io.dbrouter.internal.key.KeyRules;
 import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plan.Planner;
 import io.dbrouter.internal.plugin.Mappers;
 import io.dbrouter.internal.plugin.RouterPlugin;
 import io.dbrouter.internal.record.RecordedLayout;
 import io.dbrouter.internal.schema.LayoutCheck;
+import io.dbrouter.internal.schema.ListingCheck;
 import io.dbrouter.internal.schema.PlainTableCheck;
 import io.dbrouter.internal.schema.SchemaCreator;
 import io.dbrouter.internal.schema.Script;
@@ -37,7 +39,7 @@ import org.slf4j.LoggerFactory;
 public final class Engine {
   private static final Logger log = LoggerFactory.getLogger(Engine.class);
 
-  private final ShardMap map;
+  private final Topology topology;
   private final @Nullable Duration recordTrust;
   private final Routes routes;
   private final Traffic traffic;
@@ -48,17 +50,20 @@ public final class Engine {
 
   public Engine(Settings settings, Map<String, Pools> pools) {
     MyBatisVersion.check();
-    this.map = settings.map();
+    this.topology = settings.topology();
+    ShardMap map = topology.main();
     this.recordTrust = settings.recordTrust();
-    this.traffic = new Traffic(map.layout());
+    this.traffic = new Traffic(topology.databases().size(), topology.mostSuffixes().size());
     this.routes = new Routes(settings.topology());
-    this.keyRules = new KeyRules(settings.defaultKey());
+    this.keyRules =
+        new KeyRules(
+            settings.defaultKey(), topology.groups().stream().map(ShardMap::name).toList());
     this.databases =
         Databases.of(
-            map.names(),
+            topology.widest().names(),
             settings.defaultDatabase(),
             pools,
-            recordTrust == null ? null : RecordedLayout.of(map));
+            recordTrust == null ? null : RecordedLayout.of(topology));
     Runner runner =
         new Runner(
             new Planner(settings.topology(), settings.keyless()),
@@ -89,19 +94,20 @@ public final class Engine {
    */
   public void start(Set<String> down, Runnable createSchema) {
     List<Database> all = new ArrayList<>(databases.shards());
-    if (!map.names().databases().contains(databases.defaultDatabase().name())) {
+    if (!topology.databases().contains(databases.defaultDatabase().name())) {
       all.add(databases.defaultDatabase());
     }
     List<Database> reachable =
         all.stream()
             .filter(database -> !down.contains(database.name()) && answers(database))
             .toList();
-    PlainTableCheck plainTables = new PlainTableCheck(map, reachable);
+    PlainTableCheck plainTables = new PlainTableCheck(topology, reachable);
     if (recordTrust == null) {
       plainTables.run(table -> false); // only a record tells that a start is the first
       createSchema.run();
+      new ListingCheck(topology, reachable).warn();
     } else {
-      new LayoutCheck(map, recordTrust, reachable, reachable.equals(all)).run(createSchema);
+      new LayoutCheck(topology, recordTrust, reachable, reachable.equals(all)).run(createSchema);
     }
     plainTables.warnOfUnlisted();
   }
@@ -120,8 +126,8 @@ public final class Engine {
     }
   }
 
-  public ShardMap map() {
-    return map;
+  public Topology topology() {
+    return topology;
   }
 
   public Routes routes() {
@@ -145,7 +151,7 @@ public final class Engine {
   }
 
   public ShardRouter router() {
-    return new ThreadShardRouter(map, routes, traffic);
+    return new ThreadShardRouter(topology.main(), routes, traffic);
   }
 
   /**
@@ -166,7 +172,7 @@ public final class Engine {
   public void createSchema(String source, String script) {
     try {
       SchemaCreator.create(
-          new Script(source, script, databases.defaultDatabase().dialect(), map), databases);
+          new Script(source, script, databases.defaultDatabase().dialect(), topology), databases);
     } catch (SQLException e) {
       throw new Misconfiguration(
           source + " could not be applied. " + e.getMessage(),

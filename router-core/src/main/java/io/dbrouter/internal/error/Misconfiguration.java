@@ -20,6 +20,16 @@ public final class Misconfiguration extends RoutingException {
     this.remedy = remedy;
   }
 
+  /** The same mistake, in the properties of a group. The main group has an empty name. */
+  public Misconfiguration inGroup(String group) {
+    String own = "db-router\\.(db-count|tb-count|hash|table-suffix-pattern)";
+    String its = "db-router.groups." + group + ".$1";
+    return group.isEmpty()
+        ? this
+        : new Misconfiguration(
+            problem.replaceAll(own, its), remedy.replaceAll(own, its), getCause());
+  }
+
   public String problem() {
     return problem;
   }

@@ -9,20 +9,28 @@ import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link KeyRule} of each routed method, and remembers it. */
 public final class KeyRules {
   private final String defaultKey;
+  private final Set<String> groups;
   private final Map<Class<?>, Map<Method, Demands>> known = new ConcurrentHashMap<>();
 
-  /** {@code defaultKey} is empty if there is none. */
-  public KeyRules(String defaultKey) {
+  /**
+   * {@code defaultKey} is empty if there is none. {@code groups} are those that a rule may name.
+   */
+  public KeyRules(String defaultKey, Collection<String> groups) {
+    this.groups = Set.copyOf(groups);
     this.defaultKey = defaultKey;
   }
 
@@ -147,14 +155,28 @@ public final class KeyRules {
     if ((onMethod == null && onType == null) || isAllShards(type, method)) {
       return null;
     }
-    String key =
-        Stream.of(onMethod, onType)
-            .filter(Objects::nonNull)
-            .map(DBRouter::key)
-            .filter(each -> !each.isEmpty())
-            .findFirst()
-            .orElse(defaultKey);
-    return new KeyRule(declarations, key, "", onMethod != null);
+    String key = attribute(DBRouter::key, onMethod, onType).orElse(defaultKey);
+    String group = attribute(DBRouter::group, onMethod, onType).orElse("");
+    if (!group.isEmpty() && groups.stream().noneMatch(group::equalsIgnoreCase)) {
+      throw new Misconfiguration(
+          "@DBRouter on "
+              + describe(method)
+              + " names the group '"
+              + group
+              + "', which is not in db-router.groups.",
+          "Add the group there, or correct the name.");
+    }
+    return new KeyRule(declarations, key, group, onMethod != null);
+  }
+
+  /** What a method's annotation leaves out, it takes from its type's. */
+  private static Optional<String> attribute(
+      Function<DBRouter, String> read, @Nullable DBRouter onMethod, @Nullable DBRouter onType) {
+    return Stream.of(onMethod, onType)
+        .filter(Objects::nonNull)
+        .map(read)
+        .filter(each -> !each.isEmpty())
+        .findFirst();
   }
 
   private static boolean isObjectMethod(Method method) {

@@ -19,6 +19,17 @@ public final class Coverage {
 
   private Coverage() {}
 
+  /** Checks every group. */
+  public static void check(Topology topology, boolean allowUneven) {
+    for (ShardMap group : topology.groups()) {
+      try {
+        check(group.placement(), allowUneven);
+      } catch (Misconfiguration e) {
+        throw e.inGroup(group.name());
+      }
+    }
+  }
+
   /** Refuses a layout that would leave tables empty, or only warns of it. */
   public static void check(Placement placement, boolean allowUneven) {
     int empty = emptySlots(placement);

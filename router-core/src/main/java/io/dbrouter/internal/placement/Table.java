@@ -26,10 +26,14 @@ public record Table(String name, @Nullable String column, boolean split, List<St
     return column == null ? List.of() : Stream.concat(Stream.of(column), also.stream()).toList();
   }
 
+  static boolean isPlainName(String name) {
+    return NAME.matcher(name).matches();
+  }
+
   /** A table as the user lists it. */
   public static Table listed(String name, @Nullable String column, boolean split) {
     String property = "db-router.tables." + name;
-    if (!NAME.matcher(name).matches() || (column != null && !NAME.matcher(column).matches())) {
+    if (!isPlainName(name) || (column != null && !isPlainName(column))) {
       throw new Misconfiguration(
           property + " has a name or a column that is not a plain name.",
           "Write both without quotes, spaces or a schema.");

@@ -15,7 +15,16 @@ public final class Tables {
   private final Map<String, Table> byName = new LinkedHashMap<>();
   private final Set<String> suffixes = new HashSet<>();
 
+  private final boolean listsNone;
+
+  /** Those of a topology that has no others. */
   public Tables(Collection<Table> listed, Names names) {
+    this(listed, names, listed.isEmpty());
+  }
+
+  /** {@code listsNone} says that no table of any kind or group is listed. */
+  Tables(Collection<Table> listed, Names names, boolean listsNone) {
+    this.listsNone = listsNone;
     names.suffixes().forEach(suffix -> suffixes.add(fold(suffix)));
     for (Table table : listed) {
       if (byName.put(fold(table.name()), table) != null) {
@@ -30,7 +39,7 @@ public final class Tables {
   }
 
   public boolean listsNone() {
-    return byName.isEmpty();
+    return listsNone;
   }
 
   public @Nullable Table find(String name) {

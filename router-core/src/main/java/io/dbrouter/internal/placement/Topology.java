@@ -65,10 +65,27 @@ public final class Topology {
 
   /** The shard databases of all groups, in order. */
   public List<String> databases() {
+    return widest().names().databases();
+  }
+
+  /** The first of the groups with the most databases. */
+  public ShardMap widest() {
     return groups.values().stream()
-        .map(group -> group.names().databases())
+        .max(Comparator.comparingInt(group -> group.layout().dbCount()))
+        .orElseThrow();
+  }
+
+  /** The suffixes of the first of the groups with the most tables. */
+  public List<String> mostSuffixes() {
+    return groups.values().stream()
+        .map(group -> group.names().suffixes())
         .max(Comparator.comparingInt(List::size))
         .orElseThrow();
+  }
+
+  /** The listed tables of one kind. */
+  public <T extends LogicalTable> List<T> listed(Class<T> kind) {
+    return tables.values().stream().filter(kind::isInstance).map(kind::cast).toList();
   }
 
   public List<LogicalTable> listed() {
@@ -87,6 +104,11 @@ public final class Topology {
 
   /** The table that this is a physical name of, if any. */
   public @Nullable LogicalTable findByPhysicalName(String name) {
+    for (LogicalTable table : tables.values()) {
+      if (table instanceof PeriodTable timed && timed.periodOf(name) != null) {
+        return timed;
+      }
+    }
     return groups.values().stream()
         .map(group -> group.tables().findByPhysicalName(name))
         .filter(Objects::nonNull)

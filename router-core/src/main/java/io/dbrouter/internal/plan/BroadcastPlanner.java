@@ -27,4 +27,15 @@ final class BroadcastPlanner {
     boolean seesOwnWrites = !writes && home >= 0 && catalog.isDefault(home);
     return SinglePlanner.asWritten(analysis, request, seesOwnWrites ? home : Route.UNSET, writes);
   }
+
+  /** Whether the text may change a broadcast table. */
+  static boolean writes(Analysis analysis) {
+    return !analysis.broadcast().isEmpty()
+        && analysis.syntax().writes()
+        && (analysis.sharded().isEmpty()
+            || analysis.syntax().changes().stream()
+                .anyMatch(
+                    change ->
+                        change.target() == null || analysis.broadcast().contains(change.target())));
+  }
 }

@@ -53,6 +53,10 @@ public final class Planner {
     }
     Analysis analysis = analyze(request);
     checkNamesAreLogical(analysis, request);
+    if (BroadcastPlanner.writes(analysis)) {
+      throw request.refusal(
+          Refusal.Reason.UNMERGEABLE, "writes to a broadcast table, which is not supported yet.");
+    }
     if (scope instanceof Route.Beside parent) {
       return selectKey(analysis, request, parent);
     } else if (analysis.sharded().isEmpty() && !analysis.broadcast().isEmpty()) {

@@ -7,6 +7,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.DateTimeException;
 import java.util.ConcurrentModificationException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,7 @@ public final class RecordTable {
   // The timestamp keeps H2 from reusing a connection's last result, which may predate a commit.
   private static final String QUERY =
       "SELECT format_version, revision, content, CURRENT_TIMESTAMP FROM " + NAME + " WHERE id = 1";
-  private static final int FORMAT_VERSION = 1;
+  private static final int LATEST_FORMAT = 2;
   private static final Set<String> NO_SUCH_TABLE = Set.of("42S02", "42S03", "42S04", "42P01");
 
   /** A record as it was read. The revision lets a writer see that another came first. */
@@ -70,20 +71,20 @@ public final class RecordTable {
   }
 
   private static LayoutRecord parse(String name, int version, String content) {
-    if (version != FORMAT_VERSION) {
+    if (version < 1 || version > LATEST_FORMAT) {
       throw new Misconfiguration(
           "The layout record of "
               + name
               + " has format "
               + version
-              + ", and this db-router reads format "
-              + FORMAT_VERSION
+              + ", and this db-router reads formats 1 to "
+              + LATEST_FORMAT
               + ".",
           "Use the release that wrote it, or a later one.");
     }
     try {
       return LayoutRecord.parse(content);
-    } catch (IOException | IllegalArgumentException | Misconfiguration e) {
+    } catch (IOException | IllegalArgumentException | DateTimeException | Misconfiguration e) {
       throw new Misconfiguration(
           "The layout record in " + name + "." + NAME + " is damaged: " + e.getMessage() + ".",
           "Copy its content from another database's, and correct the line 'database'.",
@@ -107,7 +108,7 @@ public final class RecordTable {
             "INSERT INTO "
                 + NAME
                 + " (id, format_version, revision, content) VALUES (1, ?, 1, ?)")) {
-      insert.setInt(1, FORMAT_VERSION);
+      insert.setInt(1, record.format());
       insert.setString(2, record.text());
       insert.executeUpdate();
       return true;
@@ -137,9 +138,10 @@ public final class RecordTable {
         connection.prepareStatement(
             "UPDATE "
                 + NAME
-                + " SET revision = revision + 1, content = ? WHERE id = 1 AND revision = ?")) {
+                + " SET revision = revision + 1, content = ?, format_version = ? WHERE id = 1 AND revision = ?")) {
       update.setString(1, record.text());
-      update.setLong(2, old.revision());
+      update.setInt(2, record.format());
+      update.setLong(3, old.revision());
       return update.executeUpdate() == 1;
     }
   }

@@ -1,123 +1,127 @@
 package io.dbrouter.internal.record;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.dbrouter.internal.placement.Hashes;
-import io.dbrouter.internal.placement.KeyCase;
-import io.dbrouter.internal.placement.Layout;
-import io.dbrouter.internal.placement.Names;
-import io.dbrouter.internal.placement.Placement;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.placement.Topology;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
 
 /**
  * All that decides where stored rows lie.
  *
- * @param hashSettings see {@link Hashes#settings}
- * @param tables by name; names and columns are in lower case
+ * @param groups by name in lower case, which is empty for the main one
+ * @param listed the tables, by name in lower case
  */
-public record RecordedLayout(
-    Layout counts,
-    String hash,
-    String hashSettings,
-    KeyCase keyCase,
-    String suffixPattern,
-    Map<String, Table> tables) {
+public record RecordedLayout(Map<String, RecordedGroup> groups, Map<String, RecordedTable> listed) {
   public RecordedLayout {
-    tables = Collections.unmodifiableMap(new TreeMap<>(tables));
+    groups = Collections.unmodifiableMap(new TreeMap<>(groups));
+    listed = Collections.unmodifiableMap(new TreeMap<>(listed));
   }
 
-  public static RecordedLayout of(ShardMap map) {
-    Placement placement = map.placement();
-    Map<String, Table> tables = new HashMap<>();
-    for (Table table : map.tables().listed()) {
-      String name = Tables.fold(table.name());
-      tables.put(
-          name,
-          new Table(
-              name, table.column() == null ? null : Tables.fold(table.column()), table.split()));
-    }
-    return new RecordedLayout(
-        placement.layout(),
-        Tables.fold(placement.hash().name()),
-        Hashes.settings(placement),
-        placement.keyCase(),
-        map.names().suffixPattern(),
-        tables);
+  public static RecordedLayout of(Topology topology) {
+    Map<String, RecordedGroup> groups = new HashMap<>();
+    topology
+        .groups()
+        .forEach(group -> groups.put(Tables.fold(group.name()), RecordedGroup.of(group)));
+    Map<String, RecordedTable> listed = new HashMap<>();
+    topology
+        .listed()
+        .forEach(table -> listed.put(Tables.fold(table.name()), RecordedTable.of(table, topology)));
+    return new RecordedLayout(groups, listed);
   }
 
-  /** A table that only one of the two lists is no disagreement. */
+  /** Of a topology with only this group. */
+  public static RecordedLayout of(ShardMap only) {
+    return of(Topology.of(only));
+  }
+
+  /** Those of all groups that are neither broadcast nor cut by time. */
+  public Map<String, Table> tables() {
+    Map<String, Table> tables = new TreeMap<>();
+    listed.forEach(
+        (name, entry) -> {
+          if (entry.table() instanceof Table table) {
+            tables.put(name, table);
+          }
+        });
+    return tables;
+  }
+
+  /** The number of databases of the group that has the most. */
+  public int databaseCount() {
+    return groups.values().stream().mapToInt(group -> group.counts().dbCount()).max().orElseThrow();
+  }
+
+  /** The first format of the record that can describe it. */
+  int format() {
+    return groups.size() == 1 && listed.values().stream().allMatch(RecordedTable::fitsFormat1)
+        ? 1
+        : 2;
+  }
+
+  /** A table or a group that only one of the two lists is no disagreement. */
   public boolean agreesWith(RecordedLayout other) {
-    return withTablesOf(other).equals(other.withTablesOf(this));
+    return agree(groups, other.groups, RecordedGroup::equals)
+        && agree(listed, other.listed, RecordedTable::placesAs);
   }
 
-  /** This layout, and the tables that only the other lists. */
+  private static <T> boolean agree(
+      Map<String, T> one, Map<String, T> other, BiPredicate<T, T> same) {
+    return one.entrySet().stream()
+        .allMatch(
+            each -> same.test(each.getValue(), other.getOrDefault(each.getKey(), each.getValue())));
+  }
+
+  /** This layout, and the tables and groups that only the other lists. */
   public RecordedLayout withTablesOf(RecordedLayout other) {
-    Map<String, Table> all = new HashMap<>(other.tables);
-    all.putAll(tables);
-    return new RecordedLayout(counts, hash, hashSettings, keyCase, suffixPattern, all);
+    Map<String, RecordedGroup> allGroups = new HashMap<>(other.groups);
+    allGroups.putAll(groups);
+    Map<String, RecordedTable> all = new HashMap<>(other.listed);
+    all.putAll(listed);
+    return new RecordedLayout(allGroups, all);
   }
 
   void store(String prefix, Properties entries) {
-    entries.setProperty(prefix + "db-count", Integer.toString(counts.dbCount()));
-    entries.setProperty(prefix + "tb-count", Integer.toString(counts.tbCount()));
-    entries.setProperty(prefix + "hash", hash);
-    entries.setProperty(prefix + "hash-settings", hashSettings);
-    entries.setProperty(prefix + "key-case", Tables.fold(keyCase.name()));
-    entries.setProperty(prefix + "table-suffix-pattern", suffixPattern);
-    tables.forEach(
-        (name, table) ->
-            entries.setProperty(
-                prefix + "table." + name,
-                (table.split() ? "split," : "whole,") + requireNonNullElse(table.column(), "")));
+    groups.forEach(
+        (name, group) ->
+            group.store(name.isEmpty() ? prefix : prefix + "group." + name + ".", entries));
+    listed.values().forEach(table -> table.store(prefix, entries));
   }
 
   static RecordedLayout load(String prefix, Properties entries) {
-    UnaryOperator<String> entry = name -> LayoutRecord.entry(entries, prefix + name);
-    Map<String, Table> tables = new HashMap<>();
-    for (String name : entries.stringPropertyNames()) {
-      if (name.startsWith(prefix + "table.")) {
-        String table = name.substring((prefix + "table.").length());
-        String value = entries.getProperty(name);
-        String column = value.substring(value.indexOf(',') + 1);
-        tables.put(
-            table, new Table(table, column.isEmpty() ? null : column, value.startsWith("split,")));
+    Map<String, RecordedGroup> groups =
+        new HashMap<>(Map.of("", RecordedGroup.load(prefix, entries)));
+    Map<String, RecordedTable> listed = new HashMap<>();
+    for (String entry : entries.stringPropertyNames()) {
+      if (entry.startsWith(prefix + "table.")) {
+        String name = entry.substring((prefix + "table.").length());
+        listed.put(name, RecordedTable.load(prefix, name, entries));
+      } else if (entry.startsWith(prefix + "group.") && entry.endsWith(".db-count")) {
+        String name = entry.substring((prefix + "group.").length(), entry.lastIndexOf('.'));
+        groups.put(name, RecordedGroup.load(prefix + "group." + name + ".", entries));
       }
     }
-    return new RecordedLayout(
-        new Layout(
-            Integer.parseInt(entry.apply("db-count")), Integer.parseInt(entry.apply("tb-count"))),
-        entry.apply("hash"),
-        entry.apply("hash-settings"),
-        KeyCase.valueOf(entry.apply("key-case").toUpperCase(Locale.ROOT)),
-        entry.apply("table-suffix-pattern"),
-        tables);
+    return new RecordedLayout(groups, listed);
   }
 
   @Override
   public String toString() {
-    return counts
-        + ", hash "
-        + hash
-        + (hashSettings.isEmpty() ? "" : " (" + hashSettings + ")")
-        + (keyCase == KeyCase.LOWER ? ", key-case lower" : "")
-        + (suffixPattern.equals(Names.SUFFIX_PATTERN) ? "" : ", suffixes " + suffixPattern)
-        + tables.values().stream()
-            .map(
-                table ->
-                    ", "
-                        + table.name()
-                        + (table.column() == null ? "" : " by " + table.column())
-                        + (table.split() ? "" : " (not split)"))
-            .collect(joining());
+    return Stream.concat(
+            groups.entrySet().stream()
+                .map(
+                    group ->
+                        group.getKey().isEmpty()
+                            ? group.getValue().toString()
+                            : "group " + group.getKey() + " (" + group.getValue() + ")"),
+            listed.values().stream().map(RecordedTable::toString))
+        .collect(joining(", "));
   }
 }

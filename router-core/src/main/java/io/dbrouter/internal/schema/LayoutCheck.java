@@ -3,9 +3,10 @@ package io.dbrouter.internal.schema;
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.connection.Work;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.placement.BroadcastTable;
+import io.dbrouter.internal.placement.LogicalTable;
 import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.record.LayoutRecord;
 import io.dbrouter.internal.record.LayoutRecord.State;
 import io.dbrouter.internal.record.RecordTable;
@@ -19,6 +20,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,7 +31,8 @@ import org.slf4j.LoggerFactory;
 public final class LayoutCheck {
   private static final Logger log = LoggerFactory.getLogger(LayoutCheck.class);
 
-  private final ShardMap map;
+  private final Topology topology;
+  private final ListingCheck listings;
   private final RecordedLayout layout;
   private final Duration trust;
   private final List<Database> databases;
@@ -40,13 +43,15 @@ public final class LayoutCheck {
    * {@code reachable} holds the databases that answer, with the shards in order. {@code allAnswer}
    * counts the default database too, since a plain table may lie there.
    */
-  public LayoutCheck(ShardMap map, Duration trust, List<Database> reachable, boolean allAnswer) {
-    this.map = map;
-    this.layout = RecordedLayout.of(map);
+  public LayoutCheck(
+      Topology topology, Duration trust, List<Database> reachable, boolean allAnswer) {
+    this.topology = topology;
+    this.listings = new ListingCheck(topology, reachable);
+    this.layout = RecordedLayout.of(topology);
     this.trust = trust;
     this.databases = reachable.stream().filter(Database::isShard).toList();
     this.allAnswer = allAnswer;
-    this.plainTables = new PlainTableCheck(map, reachable);
+    this.plainTables = new PlainTableCheck(topology, reachable);
   }
 
   /**
@@ -56,6 +61,7 @@ public final class LayoutCheck {
     boolean writes = verify();
     meanwhile.run();
     if (writes) {
+      listings.checkCopiesExist();
       writeAll();
     }
   }
@@ -70,33 +76,50 @@ public final class LayoutCheck {
     warnOfUnlisted(found);
     plainTables.run(
         table -> !databases.isEmpty() && found.stream().noneMatch(record -> lists(record, table)));
-    List<Table> unrecorded =
-        map.tables().listed().stream()
+    List<LogicalTable> unrecorded =
+        topology.listed().stream()
             .filter(
                 table ->
                     found.size() < databases.size()
-                        || !found.stream().allMatch(record -> lists(record, table)))
+                        || !found.stream().allMatch(record -> listsAlike(record, table)))
             .toList();
     if (found.size() == databases.size()
         && unrecorded.isEmpty()
+        && found.stream()
+            .allMatch(
+                record -> record.layout().groups().keySet().containsAll(layout.groups().keySet()))
         && found.stream().allMatch(record -> record.state() == State.ACTIVE)) {
       return false;
     }
-    RowSample sample = new RowSample(map, unrecorded);
-    databases.forEach(
-        database ->
-            on(
-                database,
-                connection -> {
-                  sample.take(database, connection);
-                  return sample;
-                }));
-    checkNoneIsReplaced(records, sample);
-    sample.judge();
+    List<RowSample> samples =
+        topology.groups().stream().map(group -> new RowSample(group, unrecorded)).toList();
+    for (Database database : databases) {
+      on(
+          database,
+          connection -> {
+            TableNames existing = new TableNames(connection);
+            for (RowSample sample : samples) {
+              sample.take(database, existing);
+            }
+            return samples;
+          });
+    }
+    checkNoneIsReplaced(records, samples);
+    samples.forEach(sample -> sample.judge(layout));
+    // A table that one record has was checked before that was written, and may be in use by now.
+    listings.check(
+        unrecorded.stream()
+            .filter(
+                table ->
+                    found.stream().noneMatch(record -> listsAlike(record, table))
+                        || (table instanceof BroadcastTable
+                            && found.size() < databases.size()
+                            && found.stream().anyMatch(record -> record.state() == State.ACTIVE)))
+            .toList());
     if (!allAnswer) {
       log.warn(
           "The layout is not recorded in full, since a database cannot be reached. The next start tries again.");
-    } else if (map.tables().listsNone() && found.isEmpty() && sample.hasRows()) {
+    } else if (topology.listsNone() && found.isEmpty() && samples.get(0).hasRows()) {
       log.warn(
           "The layout is not recorded, since the stored rows cannot be checked against it. List db-router.tables.");
     } else {
@@ -105,8 +128,14 @@ public final class LayoutCheck {
     return false;
   }
 
-  private static boolean lists(LayoutRecord record, Table table) {
-    return record.layout().tables().containsKey(Tables.fold(table.name()));
+  private static boolean lists(LayoutRecord record, LogicalTable table) {
+    return record.layout().listed().containsKey(Tables.fold(table.name()));
+  }
+
+  /** With the same {@code also}, in which a record may differ without disagreeing. */
+  private boolean listsAlike(LayoutRecord record, LogicalTable table) {
+    String name = Tables.fold(table.name());
+    return Objects.equals(record.layout().listed().get(name), layout.listed().get(name));
   }
 
   private Map<Database, LayoutRecord> readAll() {
@@ -133,9 +162,9 @@ public final class LayoutCheck {
   private void warnOfUnlisted(Collection<LayoutRecord> records) {
     List<String> unlisted =
         records.stream()
-            .flatMap(record -> record.layout().tables().keySet().stream())
+            .flatMap(record -> record.layout().listed().keySet().stream())
             .distinct()
-            .filter(name -> map.tables().find(name) == null)
+            .filter(name -> topology.find(name) == null)
             .toList();
     if (!unlisted.isEmpty()) {
       log.warn(
@@ -147,14 +176,19 @@ public final class LayoutCheck {
   /**
    * An empty database among recorded ones is a wrong URL, whose users' rows would seem to be gone.
    */
-  private void checkNoneIsReplaced(Map<Database, LayoutRecord> records, RowSample sample) {
-    boolean wasComplete =
-        records.values().stream().anyMatch(record -> record.state() == State.ACTIVE);
+  private void checkNoneIsReplaced(Map<Database, LayoutRecord> records, List<RowSample> samples) {
+    // A new group may bring further databases.
+    int recorded =
+        records.values().stream()
+            .filter(record -> record.state() == State.ACTIVE)
+            .mapToInt(record -> record.layout().databaseCount())
+            .max()
+            .orElse(0);
     for (Database database : databases) {
-      if (wasComplete
+      if (database.index() < recorded
           && !records.containsKey(database)
-          && sample.hasRows()
-          && !sample.hasRows(database)) {
+          && samples.stream().anyMatch(RowSample::hasRows)
+          && samples.stream().noneMatch(sample -> sample.hasRows(database))) {
         throw new Misconfiguration(
             database + " has no layout record and no rows, though the other databases have both.",
             "Correct db-router.datasources."
@@ -217,7 +251,7 @@ public final class LayoutCheck {
                               + " was withdrawn by an instance with another configuration.",
                           "Configure all instances alike, and start again."));
       LayoutRecord active =
-          stored.record().settledAs(State.ACTIVE, stored.record().layout().withTablesOf(layout));
+          stored.record().settledAs(State.ACTIVE, layout.withTablesOf(stored.record().layout()));
       if (active.equals(stored.record()) || RecordTable.replace(connection, stored, active)) {
         return active;
       }

@@ -29,12 +29,16 @@ public record PlainTable(Table table, String database, boolean inShard) {
   }
 
   public String problem() {
+    return problem(database, table.name());
+  }
+
+  static String problem(String database, String table) {
     return "The plain table "
         + database
         + "."
-        + table.name()
+        + table
         + " holds rows that the application cannot see, since db-router.tables."
-        + table.name()
+        + table
         + " sends its statements to the shards' tables.";
   }
 

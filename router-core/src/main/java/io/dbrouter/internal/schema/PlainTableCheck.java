@@ -3,8 +3,12 @@ package io.dbrouter.internal.schema;
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.connection.Work;
 import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.placement.BroadcastTable;
+import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.placement.Topology;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Predicate;
@@ -15,12 +19,12 @@ import org.slf4j.LoggerFactory;
 public final class PlainTableCheck {
   private static final Logger log = LoggerFactory.getLogger(PlainTableCheck.class);
 
-  private final ShardMap map;
+  private final Topology topology;
   private final List<Database> databases;
 
   /** {@code reachable} holds each database that answers once, the default one too. */
-  public PlainTableCheck(ShardMap map, List<Database> reachable) {
-    this.map = map;
+  public PlainTableCheck(Topology topology, List<Database> reachable) {
+    this.topology = topology;
     this.databases = reachable;
   }
 
@@ -28,23 +32,51 @@ public final class PlainTableCheck {
    * Stops for a table that {@code isNew} and whose shards are empty. Any other may be in use, and
    * stopping it would be an outage, so it gets a warning.
    */
-  public void run(Predicate<Table> isNew) {
+  public void run(Predicate<LogicalTable> isNew) {
     for (Database database : databases) {
-      Work<List<PlainTable>> search =
-          connection -> PlainTable.find(map, connection, database.name(), database.isShard());
-      for (PlainTable plain : look(database, search, List.of())) {
-        if (isNew.test(plain.table()) && shardsAreEmpty(plain.table())) {
-          throw new Misconfiguration(plain.problem(), plain.remedy());
+      for (ShardMap group : topology.groups()) {
+        boolean isShard = database.isShard() && database.index() < group.layout().dbCount();
+        Work<List<PlainTable>> search =
+            connection -> PlainTable.find(group, connection, database.name(), isShard);
+        for (PlainTable plain : look(database, search, List.of())) {
+          report(
+              isNew.test(plain.table()) && shardsAreEmpty(group, plain.table()),
+              plain.problem(),
+              plain.remedy());
         }
-        log.warn("{} {}", plain.problem(), plain.remedy());
+      }
+      for (LogicalTable table : topology.listed()) {
+        boolean outside =
+            table instanceof PeriodTable
+                || (table instanceof BroadcastTable && !database.isShard());
+        if (outside && hasRows(database, table)) {
+          report(
+              isNew.test(table)
+                  && (table instanceof PeriodTable
+                      || shards().stream().noneMatch(shard -> hasRows(shard, table))),
+              PlainTable.problem(database.name(), table.name()),
+              "Move the rows with 'db-router reshard run --from OLD.yml --to NEW.yml', as docs/tables.md describes. If they are no longer needed, rename the table.");
+        }
       }
     }
   }
 
-  private boolean shardsAreEmpty(Table table) {
+  private static boolean hasRows(Database database, LogicalTable table) {
+    return look(database, connection -> new TableNames(connection).hasRows(table.name()), false);
+  }
+
+  private static void report(boolean stops, String problem, String remedy) {
+    if (stops) {
+      throw new Misconfiguration(problem, remedy);
+    }
+    log.warn("{} {}", problem, remedy);
+  }
+
+  private boolean shardsAreEmpty(ShardMap map, Table table) {
     List<String> physical =
         map.names().suffixes().stream().map(table::physicalName).distinct().toList();
     return shards().stream()
+        .filter(shard -> shard.index() < map.layout().dbCount())
         .noneMatch(
             shard ->
                 look(shard, connection -> new TableNames(connection).anyHasRows(physical), true));
@@ -56,6 +88,7 @@ public final class PlainTableCheck {
    * one.
    */
   public void warnOfUnlisted() {
+    ShardMap map = topology.main();
     if (!map.tables().listsNone() || map.layout().tbCount() == 1 || shards().isEmpty()) {
       return;
     }

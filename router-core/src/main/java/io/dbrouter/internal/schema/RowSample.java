@@ -2,10 +2,10 @@ package io.dbrouter.internal.schema;
 
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.placement.LogicalTable;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.record.RecordedLayout;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
@@ -30,14 +30,17 @@ final class RowSample {
   private int keys;
   private int excused;
 
-  RowSample(ShardMap map, List<Table> tables) {
+  /** Takes those of the tables that belong to the group. */
+  RowSample(ShardMap map, List<LogicalTable> tables) {
     this.map = map;
-    this.tables = tables.stream().filter(table -> table.column() != null).toList();
+    this.tables =
+        map.tables().listed().stream()
+            .filter(table -> table.column() != null && tables.contains(table))
+            .toList();
     this.straysByHome = new int[map.layout().dbCount()];
   }
 
-  void take(Database database, Connection connection) throws SQLException {
-    TableNames existing = new TableNames(connection);
+  void take(Database database, TableNames existing) throws SQLException {
     int tbCount = map.layout().tbCount();
     if (map.tables().listsNone()) {
       databasesWithRows.set(
@@ -49,8 +52,9 @@ final class RowSample {
       String beyond = table.physicalName(map.names().suffix(tbCount));
       if (table.split() && existing.hasRows(beyond)) {
         throw new Misconfiguration(
-            database + "." + beyond + " holds rows, but db-router.tb-count is " + tbCount + ".",
-            REMEDY);
+                database + "." + beyond + " holds rows, but db-router.tb-count is " + tbCount + ".",
+                REMEDY)
+            .inGroup(map.name());
       }
       int step = table.split() ? 1 + (tbCount - 1) / TABLES_PER_DATABASE : tbCount;
       for (int index = 0; index < tbCount; index += step) {
@@ -89,7 +93,7 @@ final class RowSample {
   }
 
   /** Refuses more strays than accidents explain. */
-  void judge() {
+  void judge(RecordedLayout layout) {
     int strays = IntStream.of(straysByHome).sum();
     // Under a consistent hash, a count that is one too high makes few strays, but all of one empty
     // database.
@@ -101,7 +105,7 @@ final class RowSample {
             + " of "
             + keys
             + " sampled keys do not lie where ["
-            + RecordedLayout.of(map)
+            + layout
             + "] puts them.";
     if (grewUnmoved || strays > Math.max(keys / 20, Math.min(FEW, keys / 4))) {
       throw new Misconfiguration(finding, REMEDY);

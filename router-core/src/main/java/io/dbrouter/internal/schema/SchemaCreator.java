@@ -37,7 +37,7 @@ public final class SchemaCreator {
         connection.setAutoCommit(true);
         for (Script.Step step :
             script.steps(
-                database.isShard(), database.name().equals(databases.defaultDatabase().name()))) {
+                database.index(), database.name().equals(databases.defaultDatabase().name()))) {
           apply(script, step, database.name(), connection);
         }
       }

@@ -2,15 +2,19 @@ package io.dbrouter.internal.schema;
 
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.placement.BroadcastTable;
+import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.plan.TableUse;
 import io.dbrouter.internal.sql.Dialect;
-import io.dbrouter.internal.sql.Template;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** A DDL script, and what it becomes in each database. */
 public final class Script {
   private final String source;
-  private final ShardMap map;
+  private final Topology topology;
   private final Dialect dialect;
   private final List<DdlStatement> statements;
 
@@ -36,13 +40,18 @@ public final class Script {
   public record Step(
       DdlStatement origin, @Nullable String table, @Nullable String name, String sql) {}
 
+  /** For a topology with only this group. */
+  public Script(String source, String text, Dialect dialect, ShardMap only) {
+    this(source, text, dialect, Topology.of(only));
+  }
+
   /** {@code source} names the script in messages. */
-  public Script(String source, String text, Dialect dialect, ShardMap map) {
+  public Script(String source, String text, Dialect dialect, Topology topology) {
     this.source = source;
-    this.map = map;
+    this.topology = topology;
     this.dialect = dialect;
     try {
-      this.statements = DdlStatement.parse(text, dialect, Topology.of(map));
+      this.statements = DdlStatement.parse(text, dialect, topology);
     } catch (Refusal unclear) {
       throw new Misconfiguration(
           source + " cannot be read as " + dialect + " DDL.",
@@ -73,34 +82,58 @@ public final class Script {
     return dialect;
   }
 
-  private @Nullable Table subject(DdlStatement statement) {
-    return statement.subject() == null ? null : map.tables().find(statement.subject());
+  /** The listed table that decides where the statement runs. */
+  private @Nullable LogicalTable subject(DdlStatement statement) {
+    List<TableUse> sharded = statement.analysis().sharded();
+    return statement.subject() != null
+        ? topology.find(statement.subject())
+        : sharded.isEmpty() ? null : sharded.get(0).logical();
   }
 
   private void checkPlaceable(DdlStatement statement) {
-    Table table = subject(statement);
-    boolean split = table != null && table.split();
-    if (statement.subject() != null
-        && !split
-        && (table == null
-            ? !statement.analysis().sharded().isEmpty()
-            : statement.analysis().template().takesSuffix())) {
+    LogicalTable table = subject(statement);
+    if (!statement.analysis().sharded().stream()
+            .allMatch(other -> liesBeside(table, other.logical()))
+        || (table instanceof BroadcastTable && !statement.analysis().unlisted().isEmpty())) {
       throw flaw(
           statement,
-          "refers to a table that is spread more widely than its own.",
+          "refers to a table that is spread more widely than its own, or in another way.",
           "Drop the reference, or list both tables alike in db-router.tables.");
     }
-    List<String> suffixes = map.names().suffixes();
+    List<String> suffixes =
+        table instanceof PeriodTable timed
+            ? List.of(timed.period().suffix(LocalDate.EPOCH))
+            : suffixes(table);
+    String last = suffixes.get(suffixes.size() - 1);
     for (String name :
         Stream.concat(Stream.ofNullable(statement.subject()), statement.ownedNames().stream())
             .toList()) {
-      if (split && !dialect.fits(name + suffixes.get(suffixes.size() - 1))) {
+      if (!last.isEmpty() && !dialect.fits(name + last)) {
         throw flaw(
             statement,
             "has the name " + name + ", which is too long with its suffix.",
             "Shorten it.");
       }
     }
+  }
+
+  /** Whether each physical table of the one has a certain one of the other in its database. */
+  private boolean liesBeside(@Nullable LogicalTable table, LogicalTable other) {
+    if (table == null || table instanceof BroadcastTable) {
+      return false;
+    } else if (other instanceof Table keyed) {
+      return topology.groupOf(table).equals(topology.groupOf(other))
+          && (table instanceof Table own
+              ? own.split() || !keyed.split()
+              : ((PeriodTable) table).column() != null && !keyed.split());
+    }
+    return table.equals(other);
+  }
+
+  private List<String> suffixes(@Nullable LogicalTable table) {
+    return table instanceof Table own && own.split()
+        ? topology.groupOf(own).names().suffixes()
+        : List.of("");
   }
 
   /** A second table's index of the same name would look as if it existed already. */
@@ -142,28 +175,51 @@ public final class Script {
     return new Misconfiguration("In " + source + ", " + statement.place() + " " + problem, remedy);
   }
 
-  /** What runs in a database that is a shard, the default database, or both. */
+  /** What runs in a database that all groups use, the default database, or both. */
   public List<Step> steps(boolean isShard, boolean isDefault) {
+    return steps(isShard ? 0 : -1, isDefault);
+  }
+
+  /**
+   * What runs in the shard database of that index, or for -1 in one that is no shard. Tables by
+   * period are left out.
+   */
+  public List<Step> steps(int database, boolean isDefault) {
     List<Step> steps = new ArrayList<>();
     for (DdlStatement statement : statements) {
-      Template template = statement.analysis().template();
-      List<TableUse> sharded = statement.analysis().sharded();
-      if (sharded.isEmpty()) {
+      LogicalTable table = subject(statement);
+      if (table == null || (topology.listsNone() && statement.analysis().sharded().isEmpty())) {
         // Types and sequences belong to no table, and any database's tables may need them.
         if (isDefault || statement.analysis().unlisted().isEmpty()) {
           steps.add(new Step(statement, null, null, statement.analysis().sql()));
         }
-      } else if (isShard) {
-        for (String suffix : template.takesSuffix() ? map.names().suffixes() : List.of("")) {
-          steps.add(
-              new Step(
-                  statement,
-                  sharded.get(0).spelled(suffix),
-                  sharded.get(0).table().physicalName(suffix),
-                  template.with(suffix)));
-        }
+      } else if (database >= 0
+          && (table instanceof BroadcastTable
+              || (table instanceof Table
+                  && database < topology.groupOf(table).layout().dbCount()))) {
+        suffixes(table).forEach(suffix -> steps.add(step(statement, table, suffix)));
       }
     }
     return steps;
+  }
+
+  /** What makes the table of one period. It is empty if the script does not have the table. */
+  public List<Step> steps(PeriodTable table, String suffix) {
+    return statements.stream()
+        .filter(statement -> table.equals(subject(statement)))
+        .map(statement -> step(statement, table, suffix))
+        .toList();
+  }
+
+  private static Step step(DdlStatement statement, LogicalTable table, String suffix) {
+    Analysis analysis = statement.analysis();
+    String spelled =
+        table instanceof BroadcastTable
+            ? analysis
+                .syntax()
+                .tokens()
+                .text(analysis.broadcast().get(0).first(), analysis.broadcast().get(0).name() + 1)
+            : analysis.sharded().get(0).spelled(suffix);
+    return new Step(statement, spelled, table.name() + suffix, analysis.template().with(suffix));
   }
 }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The tables that one database has, found in any letter case, and a glance into them. */
 final class TableNames {
@@ -46,6 +47,16 @@ final class TableNames {
 
   private String quoted(String name) {
     return quote + name.replace(quote, quote + quote) + quote;
+  }
+
+  /** The name as SQL spells it, or null if there is no such table. */
+  @Nullable String spelled(String name) {
+    return byFoldedName.get(Tables.fold(name));
+  }
+
+  /** The names of all tables, in lower case. */
+  Set<String> all() {
+    return byFoldedName.keySet();
   }
 
   boolean hasRows(String name) throws SQLException {

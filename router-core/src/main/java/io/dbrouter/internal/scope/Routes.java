@@ -59,6 +59,10 @@ public final class Routes {
     return frame != null && frame.acrossDatabases;
   }
 
+  ShardMap group(String name) {
+    return topology.group(name);
+  }
+
   /** In the group that the rule names. */
   public Route toKey(String key, KeyRule rule) {
     return toKey(topology.group(rule.group()), key, rule);

@@ -25,6 +25,11 @@ public final class ThreadShardRouter implements ShardRouter {
   }
 
   @Override
+  public ShardRouter group(String name) {
+    return new ThreadShardRouter(routes.group(name), routes, traffic);
+  }
+
+  @Override
   public Shard locate(Object key) {
     return map.shard(map.placement().slot(Keys.text(key, "The key")));
   }

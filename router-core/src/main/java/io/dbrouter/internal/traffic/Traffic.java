@@ -2,7 +2,6 @@ package io.dbrouter.internal.traffic;
 
 import io.dbrouter.PartialCommitException;
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.placement.Layout;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -38,10 +37,11 @@ public final class Traffic {
     ROLLED_BACK
   }
 
-  public Traffic(Layout layout) {
-    this.calls = adders(layout.dbCount() + 1);
-    this.nanos = adders(layout.dbCount() + 1);
-    this.tableCalls = adders(layout.tbCount());
+  /** The counts are the highest of all groups. */
+  public Traffic(int dbCount, int tbCount) {
+    this.calls = adders(dbCount + 1);
+    this.nanos = adders(dbCount + 1);
+    this.tableCalls = adders(tbCount);
   }
 
   private static LongAdder[] adders(int count) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dbrouter.DBRouter;
 import io.dbrouter.internal.placement.Keys;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.ibatis.annotations.Param;
@@ -92,7 +93,7 @@ class KeyRulesTest {
     final void save(Order order) {}
   }
 
-  private final KeyRules rules = new KeyRules("userId");
+  private final KeyRules rules = new KeyRules("userId", List.of());
 
   private String key(Class<?> type, String name, Object... args) {
     Method method =

@@ -23,7 +23,9 @@ class RecordTableTest {
   private final LayoutRecord record =
       new LayoutRecord(
           1,
-          new RecordedLayout(new Layout(2, 4), "jump", "", KeyCase.EXACT, "_%03d", Map.of()),
+          new RecordedLayout(
+              Map.of("", new RecordedGroup(new Layout(2, 4), "jump", "", KeyCase.EXACT, "_%03d")),
+              Map.of()),
           LayoutRecord.USUAL_TRUST,
           LayoutRecord.State.ACTIVE,
           null);

@@ -13,13 +13,10 @@ import io.dbrouter.internal.placement.KeyCase;
 import io.dbrouter.internal.placement.Layout;
 import io.dbrouter.internal.placement.Names;
 import io.dbrouter.internal.placement.Placement;
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.placement.TopologyBuilder;
 import io.dbrouter.spring.internal.RouterProperties.SourceProperties;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -28,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -124,9 +122,11 @@ public final class RouterConfig {
     if (multiplier == null) {
       return Hashes.all(Hashes.FIBONACCI_MULTIPLIER, own, loader);
     }
-    if (!properties.hash().equalsIgnoreCase(Hashes.FIBONACCI)
-        || multiplier < Integer.MIN_VALUE
-        || multiplier >= 1L << 32) {
+    boolean used =
+        properties.hash().equalsIgnoreCase(Hashes.FIBONACCI)
+            || groups().values().stream()
+                .anyMatch(group -> Hashes.FIBONACCI.equalsIgnoreCase(group.hash()));
+    if (!used || multiplier < Integer.MIN_VALUE || multiplier >= 1L << 32) {
       throw new Misconfiguration(
           "db-router.fibonacci-multiplier is "
               + multiplier
@@ -142,21 +142,28 @@ public final class RouterConfig {
     Layout layout =
         new Layout(
             required("db-count", properties.dbCount()), required("tb-count", properties.tbCount()));
-    HashStrategy hash = Hashes.named(properties.hash(), hashes(own, loader));
-    Names names = Names.of(layout, properties.databasePattern(), properties.tableSuffixPattern());
-    List<Table> tables = new ArrayList<>();
+    List<HashStrategy> hashes = hashes(own, loader);
+    Placement main =
+        new Placement(
+            layout,
+            Hashes.named(properties.hash(), hashes),
+            Objects.requireNonNullElse(properties.keyCase(), KeyCase.EXACT));
+    TopologyBuilder topology = new TopologyBuilder();
+    groups()
+        .forEach(
+            (name, group) ->
+                topology.add(
+                    new TopologyBuilder.GroupEntry(
+                        name,
+                        group.dbCount(),
+                        group.tbCount(),
+                        group.hash(),
+                        group.tableSuffixPattern())));
     if (properties.tables() != null) {
-      properties
-          .tables()
-          .forEach((name, table) -> tables.add(Table.listed(name, table.column(), table.split())));
+      properties.tables().forEach((name, table) -> topology.add(entry(name, table)));
     }
     return new Settings(
-        Topology.of(
-            new ShardMap(
-                new Placement(
-                    layout, hash, Objects.requireNonNullElse(properties.keyCase(), KeyCase.EXACT)),
-                names,
-                new Tables(tables, names))),
+        topology.build(main, properties.databasePattern(), properties.tableSuffixPattern(), hashes),
         Objects.requireNonNullElse(properties.key(), ""),
         properties.defaultDatasource(),
         properties.keyCase() != null,
@@ -164,6 +171,34 @@ public final class RouterConfig {
         properties.keyless(),
         within("across-lock-timeout", properties.acrossLockTimeout(), "10s"),
         properties.gatherLimit());
+  }
+
+  private Map<String, RouterProperties.GroupProperties> groups() {
+    return Objects.requireNonNullElse(properties.groups(), Map.of());
+  }
+
+  /** The names of the groups, for those who need them before the router starts. */
+  public static Set<String> groupNames(Environment environment) {
+    return Binder.get(environment)
+        .bind(PREFIX + ".groups", Bindable.mapOf(String.class, Object.class))
+        .orElseGet(Map::of)
+        .keySet();
+  }
+
+  private static TopologyBuilder.TableEntry entry(
+      String name, RouterProperties.TableProperties table) {
+    RouterProperties.PeriodProperties period = table.period();
+    return new TopologyBuilder.TableEntry(
+        name,
+        table.column(),
+        table.split(),
+        table.group(),
+        Objects.requireNonNullElse(table.also(), List.of()),
+        table.broadcast(),
+        period == null
+            ? null
+            : new TopologyBuilder.PeriodEntry(
+                period.column(), period.unit(), period.zone(), period.back()));
   }
 
   private static Duration within(String name, Duration time, String example) {
@@ -185,6 +220,15 @@ public final class RouterConfig {
   }
 
   /** The pool settings of each database in use, shards first. */
+  public Map<String, HikariConfig> pools(Topology topology) {
+    try {
+      return pools(topology.widest().names());
+    } catch (Misconfiguration e) {
+      throw e.inGroup(topology.widest().name());
+    }
+  }
+
+  /** The same for the databases of one group. */
   public Map<String, HikariConfig> pools(Names names) {
     Map<String, SourceProperties> sources =
         Objects.requireNonNullElse(properties.datasources(), Map.of());

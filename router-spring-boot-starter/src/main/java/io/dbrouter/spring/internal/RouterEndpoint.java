@@ -2,10 +2,15 @@ package io.dbrouter.spring.internal;
 
 import io.dbrouter.Shard;
 import io.dbrouter.internal.engine.Engine;
+import io.dbrouter.internal.placement.BroadcastTable;
+import io.dbrouter.internal.placement.Period;
+import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.placement.Topology;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
@@ -17,33 +22,79 @@ import org.springframework.boot.actuate.endpoint.annotation.Selector;
 public final class RouterEndpoint {
   private final Engine engine;
 
-  /** A table's JSON. */
-  public record Listed(String name, @Nullable String column, boolean split) {
-    static Listed of(Table table) {
-      return new Listed(table.name(), table.column(), table.split());
-    }
-  }
-
   RouterEndpoint(Engine engine) {
     this.engine = engine;
   }
 
   @ReadOperation
   public Map<String, Object> layout() {
-    ShardMap map = engine.map();
-    Map<String, Object> layout = new LinkedHashMap<>();
-    layout.put("dbCount", map.layout().dbCount());
-    layout.put("tbCount", map.layout().tbCount());
-    layout.put("hash", map.placement().hash().name());
-    layout.put("keyCase", Tables.fold(map.placement().keyCase().name()));
-    layout.put("databases", map.names().databases());
+    Topology topology = engine.topology();
+    Map<String, Object> layout = describe(topology.main());
     layout.put("defaultDatabase", engine.databases().defaultDatabase().name());
-    layout.put("tables", map.tables().listed().stream().map(Listed::of).toList());
+    Map<String, Object> groups = new LinkedHashMap<>();
+    topology.groups().stream().skip(1).forEach(group -> groups.put(group.name(), describe(group)));
+    if (!groups.isEmpty()) {
+      layout.put("groups", groups);
+    }
+    putIfAny(
+        layout,
+        "broadcastTables",
+        topology.listed(BroadcastTable.class).stream().map(BroadcastTable::name).toList());
+    putIfAny(
+        layout,
+        "periodTables",
+        topology.listed(PeriodTable.class).stream().map(RouterEndpoint::describe).toList());
     return layout;
+  }
+
+  private static Map<String, Object> describe(ShardMap group) {
+    Map<String, Object> json = new LinkedHashMap<>();
+    json.put("dbCount", group.layout().dbCount());
+    json.put("tbCount", group.layout().tbCount());
+    json.put("hash", group.placement().hash().name());
+    json.put("keyCase", Tables.fold(group.placement().keyCase().name()));
+    json.put("databases", group.names().databases());
+    json.put("tables", group.tables().listed().stream().map(RouterEndpoint::describe).toList());
+    return json;
+  }
+
+  private static Map<String, @Nullable Object> describe(Table table) {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("name", table.name());
+    json.put("column", table.column());
+    json.put("split", table.split());
+    if (!table.also().isEmpty()) {
+      json.put("also", table.also());
+    }
+    return json;
+  }
+
+  private static Map<String, @Nullable Object> describe(PeriodTable table) {
+    Map<String, @Nullable Object> json = describe(table.inOnePeriod());
+    Period period = table.period();
+    json.remove("split");
+    json.put("group", table.group().isEmpty() ? null : table.group());
+    json.put("periodColumn", period.column());
+    json.put("unit", Tables.fold(period.unit().name()));
+    json.put("zone", period.zone() == null ? null : period.zone().getId());
+    return json;
+  }
+
+  private static void putIfAny(Map<String, Object> json, String name, List<?> values) {
+    if (!values.isEmpty()) {
+      json.put(name, values);
+    }
   }
 
   @ReadOperation
   public Shard locate(@Selector String key) {
     return engine.router().locate(key);
+  }
+
+  @ReadOperation
+  public @Nullable Shard locateInGroup(@Selector String group, @Selector String key) {
+    boolean known =
+        engine.topology().groups().stream().anyMatch(each -> each.name().equalsIgnoreCase(group));
+    return known ? engine.router().group(group).locate(key) : null;
   }
 }

@@ -37,7 +37,7 @@ final class RouterMeters {
                     .tag("database", database.isShard() ? database.name() : "default")
                     .register(registry));
 
-    List<String> suffixes = engine.map().names().suffixes();
+    List<String> suffixes = engine.topology().mostSuffixes();
     int width = 1 + (suffixes.size() - 1) / MOST_TABLE_SERIES;
     for (int first = 0; first < suffixes.size(); first += width) {
       int from = first;

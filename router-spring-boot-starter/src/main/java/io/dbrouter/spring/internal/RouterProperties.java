@@ -5,6 +5,7 @@ import io.dbrouter.internal.placement.KeyCase;
 import io.dbrouter.internal.placement.Names;
 import io.dbrouter.internal.plan.Keyless;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -37,7 +38,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param acrossLockTimeout Longest wait for a lock in a transaction that writes to several
  *     databases.
  * @param gatherLimit Most rows that one query may gather from its shards into one database.
- * @param tables Sharded tables, by logical name.
+ * @param groups Groups of tables with counts and a hash of their own, by name.
+ * @param tables Sharded, broadcast and period tables, by logical name.
  * @param datasourceDefaults Settings that all data sources share.
  * @param datasources Databases, by name.
  */
@@ -61,17 +63,56 @@ public record RouterProperties(
     @DefaultValue("refuse") Keyless keyless,
     @DefaultValue("10s") Duration acrossLockTimeout,
     @DefaultValue("100000") int gatherLimit,
+    @Nullable Map<String, GroupProperties> groups,
     @Nullable Map<String, TableProperties> tables,
     @Nullable SourceProperties datasourceDefaults,
     @Nullable Map<String, SourceProperties> datasources) {
 
   /**
-   * One sharded table.
+   * One group of tables. What is left out is as in the main group.
+   *
+   * @param dbCount Number of databases, which are the first of the shard databases.
+   * @param tbCount Number of physical tables that a split table has in each database.
+   * @param hash Name of the hash that places keys.
+   * @param tableSuffixPattern Format of a table's suffix, given its number from 0.
+   */
+  public record GroupProperties(
+      @Nullable Integer dbCount,
+      @Nullable Integer tbCount,
+      @Nullable String hash,
+      @Nullable String tableSuffixPattern) {}
+
+  /**
+   * One listed table.
    *
    * @param column Column that holds the key.
-   * @param split Whether each database has one table for each suffix, or just one.
+   * @param split Whether each database has one table for each suffix (the default), or just one.
+   * @param group Group that the table belongs to; the main one if left out.
+   * @param also Other columns whose values hash to the same shard as the key.
+   * @param broadcast Whether every shard database has the same rows.
+   * @param period How the table is cut by time.
    */
-  public record TableProperties(@Nullable String column, @DefaultValue("true") boolean split) {}
+  public record TableProperties(
+      @Nullable String column,
+      @Nullable Boolean split,
+      @Nullable String group,
+      @Nullable List<String> also,
+      @DefaultValue("false") boolean broadcast,
+      @Nullable PeriodProperties period) {}
+
+  /**
+   * How a table is cut by time.
+   *
+   * @param column Column that holds the date or the time.
+   * @param unit Length of a period: day, month or year.
+   * @param zone Zone in which a period begins, for a column that stores instants.
+   * @param back How many periods before the present one may still get a table; 12, or 366 days.
+   */
+  public record PeriodProperties(
+      @Nullable String column,
+      @Nullable String unit,
+      @Nullable String zone,
+      @Nullable Integer back) {}
 
   /**
    * One database, or what all share.

@@ -21,8 +21,8 @@ public record RunningRouter(Engine engine, HikariPools pools) implements AutoClo
       RouterConfig config, List<HashStrategy> hashes, ResourceLoader resources) {
     RouterProperties properties = config.properties();
     Settings settings = config.settings(hashes, resources.getClassLoader());
-    Coverage.check(settings.map().placement(), properties.allowUneven());
-    Map<String, HikariConfig> configs = config.pools(settings.map().names());
+    Coverage.check(settings.topology(), properties.allowUneven());
+    Map<String, HikariConfig> configs = config.pools(settings.topology());
     HikariPools pools = new HikariPools();
     try {
       pools.open(configs, properties.readReserve());
