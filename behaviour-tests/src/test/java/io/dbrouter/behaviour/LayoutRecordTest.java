@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.schema.LayoutCheck;
 import io.dbrouter.spring.internal.RunningRouter;
@@ -188,7 +188,7 @@ class LayoutRecordTest {
   @Test
   void severalInstancesMayStartAtOnce() {
     forget();
-    ShardMap map = shop.context.getBean(RunningRouter.class).engine().topology().main();
+    Topology topology = shop.context.getBean(RunningRouter.class).engine().topology();
     List<Database> shards = shop.context.getBean(RunningRouter.class).engine().databases().shards();
     CyclicBarrier together = new CyclicBarrier(4);
 
@@ -197,7 +197,7 @@ class LayoutRecordTest {
                 CompletableFuture.runAsync(
                     () -> {
                       assertThatCode(together::await).doesNotThrowAnyException();
-                      new LayoutCheck(map, Duration.ofMillis(100), shards, true).run(() -> {});
+                      new LayoutCheck(topology, Duration.ofMillis(100), shards, true).run(() -> {});
                     },
                     task -> new Thread(task).start()))
         .limit(4)
