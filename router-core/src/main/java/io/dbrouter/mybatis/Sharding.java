@@ -76,6 +76,14 @@ public final class Sharding {
   }
 
   /**
+   * Ends the thread that creates the next tables of periods. Call it before the pools are closed.
+   * Without tables by period there is no thread, and no need to.
+   */
+  public void stop() {
+    engine.stop();
+  }
+
+  /**
    * What a table is. Each option has the meaning of the property of the same name under {@code
    * db-router.tables}.
    */

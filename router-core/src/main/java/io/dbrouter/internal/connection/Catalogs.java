@@ -67,6 +67,11 @@ public final class Catalogs {
     }
 
     @Override
+    public boolean toldPeriods() {
+      return periods != null;
+    }
+
+    @Override
     public Dialect dialect() throws SQLException {
       return databases.dialect();
     }

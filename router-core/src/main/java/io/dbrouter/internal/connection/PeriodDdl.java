@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.UUID;
 
 /** Lists a database's tables of periods, and makes one in the shape of another. */
 public final class PeriodDdl {
@@ -48,7 +49,7 @@ public final class PeriodDdl {
   }
 
   /** Runs DDL so that it gives up on a lock. H2 does so by itself. */
-  static void patiently(Connection connection, Dialect dialect, Work<?> ddl) throws SQLException {
+  static void impatiently(Connection connection, Dialect dialect, Work<?> ddl) throws SQLException {
     if (dialect == Dialect.H2) {
       ddl.run(connection);
       return;
@@ -74,31 +75,27 @@ public final class PeriodDdl {
   /** With the model's columns, defaults, indexes and constraints, and a counter of its own. */
   static void copy(Connection connection, Dialect dialect, String model, String name)
       throws SQLException {
-    List<String> statements =
-        switch (dialect) {
-          case MYSQL -> mysql(connection, dialect.quote(model), dialect.quote(name));
-          case POSTGRESQL -> postgresql(connection, dialect.quote(model), name);
-          case H2 -> h2(connection, dialect.quote(model), dialect.quote(name));
-        };
-    for (String sql : statements) {
-      execute(connection, sql);
+    switch (dialect) {
+      case MYSQL ->
+          execute(connection, mysql(connection, dialect.quote(model), dialect.quote(name)));
+      case POSTGRESQL -> execute(connection, postgresql(connection, dialect.quote(model), name));
+      case H2 -> h2(connection, dialect.quote(model), dialect.quote(name));
     }
   }
 
   /** CREATE TABLE ... LIKE would leave the foreign keys out. */
-  private static List<String> mysql(Connection connection, String model, String name)
+  private static String mysql(Connection connection, String model, String name)
       throws SQLException {
-    return List.of(
-        column(connection, 2, "SHOW CREATE TABLE " + model)
-            .get(0)
-            .replace("CREATE TABLE " + model, "CREATE TABLE " + name)
-            .replace("REFERENCES " + model, "REFERENCES " + name)
-            .replaceAll("(?m)^  CONSTRAINT `(?:[^`]|``)*` ", "  ")
-            .replaceFirst("(?m)^(\\) ENGINE=\\w+) AUTO_INCREMENT=\\d+", "$1"));
+    return column(connection, 2, "SHOW CREATE TABLE " + model)
+        .get(0)
+        .replace("CREATE TABLE " + model, "CREATE TABLE " + name)
+        .replace("REFERENCES " + model, "REFERENCES " + name)
+        .replaceAll("(?m)^  CONSTRAINT `(?:[^`]|``)*` ", "  ")
+        .replaceFirst("(?m)^(\\) ENGINE=\\w+) AUTO_INCREMENT=\\d+", "$1");
   }
 
   /** One text, and so one transaction. A shared sequence would go when the model is dropped. */
-  private static List<String> postgresql(Connection connection, String model, String plain)
+  private static String postgresql(Connection connection, String model, String plain)
       throws SQLException {
     String name = Dialect.POSTGRESQL.quote(plain);
     List<String> statements = new ArrayList<>();
@@ -130,20 +127,28 @@ public final class PeriodDdl {
             name,
             model)
         .forEach(key -> statements.add("ALTER TABLE " + name + " ADD " + key));
-    return List.of(String.join("; ", statements));
+    return String.join("; ", statements);
   }
 
-  private static List<String> h2(Connection connection, String model, String name)
-      throws SQLException {
-    return column(connection, 1, "SCRIPT NODATA NOPASSWORDS NOSETTINGS TABLE " + model).stream()
-        .filter(sql -> sql.contains("." + model) && sql.matches("(?s)(CREATE|ALTER) .*"))
-        .map(
-            sql ->
-                sql.replace("." + model, "." + name)
-                    .replaceFirst(" ADD CONSTRAINT " + H2_NAME, " ADD ")
-                    .replaceFirst(" INDEX " + H2_NAME + "ON ", " INDEX ON ")
-                    .replaceFirst(" RESTART WITH \\d+", ""))
-        .toList();
+  /** It takes several statements, so the table gets its name only when it is whole. */
+  private static void h2(Connection connection, String model, String name) throws SQLException {
+    String draft = Dialect.H2.quote("db_router_draft_" + UUID.randomUUID());
+    try {
+      for (String sql :
+          column(connection, 1, "SCRIPT NODATA NOPASSWORDS NOSETTINGS TABLE " + model)) {
+        if (sql.contains("." + model) && sql.matches("(?s)(CREATE|ALTER) .*")) {
+          execute(
+              connection,
+              sql.replace("." + model, "." + draft)
+                  .replaceFirst(" ADD CONSTRAINT " + H2_NAME, " ADD ")
+                  .replaceFirst(" INDEX " + H2_NAME + "ON ", " INDEX ON ")
+                  .replaceFirst(" RESTART WITH \\d+", ""));
+        }
+      }
+      execute(connection, "ALTER TABLE " + draft + " RENAME TO " + name);
+    } finally {
+      execute(connection, "DROP TABLE IF EXISTS " + draft);
+    }
   }
 
   private static void execute(Connection connection, String sql) throws SQLException {

@@ -7,27 +7,26 @@ import io.dbrouter.internal.plan.TimeColumn;
 import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.time.LocalDate;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Creates the tables of periods, for all sessions. It needs no thread: the first call in each
- * period creates the next one's table.
- */
+/** Creates the tables of periods, and knows what all sessions may take for granted about them. */
 public final class PeriodTables {
   private static final Logger log = LoggerFactory.getLogger(PeriodTables.class);
-  private static final Duration TRY_AGAIN = Duration.ofMinutes(1);
 
   private final Map<String, Definition> definitions = new ConcurrentHashMap<>();
-  private final Map<Site, TimeColumn> columns = new ConcurrentHashMap<>();
-  private final Map<Site, Upkeep> upkeep = new ConcurrentHashMap<>();
+  private final Map<Site, Knowledge> sites = new ConcurrentHashMap<>();
 
   /** A schema script's statements for one table. They skip what exists. */
   public interface Definition {
@@ -35,108 +34,122 @@ public final class PeriodTables {
   }
 
   /** One table by period in one database. */
-  record Site(PeriodTable table, Database database) {}
-
-  /** In which period the tables were last seen to, and whether the present one then existed. */
-  private record Upkeep(LocalDate present, boolean done, long when) {}
-
-  /** From now on, new tables are made by this. It also brings those that exist up to date. */
-  public void define(PeriodTable table, Definition definition, List<Database> databases)
-      throws SQLException {
-    definitions.put(table.name(), definition);
-    for (Database database : databases) {
-      Site site = new Site(table, database);
-      Work<Boolean> work =
-          connection -> {
-            for (LocalDate period : list(connection, site).keySet()) {
-              definition.apply(connection, database.name(), table.period().suffix(period));
-            }
-            return true;
-          };
-      work.on(database);
-      forget();
-      start(table, database);
+  public record Site(PeriodTable table, Database database) {
+    LocalDate present() {
+      return table.period().start(table.period().today());
     }
   }
 
-  /** Checks the column, and creates the tables ahead, unless nothing tells their shape yet. */
-  public void start(PeriodTable table, Database database) throws SQLException {
-    Site site = new Site(table, database);
-    Work<Boolean> work =
+  private static final class Knowledge {
+    /** Tables in which no step of their definition is missing. A listing may show one sooner. */
+    final Set<LocalDate> whole = ConcurrentHashMap.newKeySet();
+
+    /** Else all threads that meet a new period at once would run its DDL. */
+    final Lock creation = new ReentrantLock();
+
+    /** Null until it is read, and when a table may have been dropped or changed since. */
+    volatile @Nullable TimeColumn column;
+  }
+
+  private Knowledge of(Site site) {
+    return sites.computeIfAbsent(site, unused -> new Knowledge());
+  }
+
+  /** From now on, new tables are made by this. It also brings those that exist up to date. */
+  public void define(Site site, Definition definition) throws SQLException {
+    definitions.put(site.table().name(), definition);
+    Work<?> update =
         connection -> {
-          if (!definitions.containsKey(table.name()) && list(connection, site).isEmpty()) {
-            return false;
+          for (LocalDate period : list(connection, site).keySet()) {
+            definition.apply(
+                connection, site.database().name(), site.table().period().suffix(period));
+            of(site).whole.add(period);
           }
-          createAhead(connection, site, table.period().start(table.period().today()));
-          readColumn(connection, site);
           return true;
         };
-    work.on(database);
+    update.on(site.database());
+  }
+
+  /** Creates the tables ahead, and checks the column, unless nothing tells their shape yet. */
+  public void keepUp(Site site) throws SQLException {
+    Work<Boolean> work =
+        connection -> {
+          if (list(connection, site).isEmpty()) {
+            if (!definitions.containsKey(site.table().name())) {
+              return false;
+            }
+          } else {
+            readColumn(connection, site); // so that a wrong configuration creates nothing
+          }
+          for (int i = 0; i <= Period.AHEAD; i++) {
+            create(connection, site, site.table().period().plus(site.present(), i));
+          }
+          if (knownColumn(site) == null) {
+            readColumn(connection, site);
+          }
+          return true;
+        };
+    work.on(site.database());
   }
 
   /** After a sign that a table has been dropped or changed. */
   public void forget() {
-    upkeep.clear();
-    columns.clear();
+    sites.values().forEach(known -> known.column = null);
   }
 
-  /** Whether the period is the present one, and its table is known to exist. */
-  boolean isReady(Site site, LocalDate period) {
-    Upkeep last = upkeep.get(site);
-    return last != null && last.done() && last.present().equals(period);
+  /** Whether the period has its table, without asking. Only past ones are dropped as a rule. */
+  boolean isSure(Site site, LocalDate period) {
+    return knownColumn(site) != null && isWhole(site, period) && !period.isBefore(site.present());
   }
 
-  /** Once in each period. A failure must not fail a call that does not need those tables. */
-  void keepUp(Session session, Site site) {
-    Period period = site.table().period();
-    LocalDate present = period.start(period.today());
-    Upkeep last = upkeep.get(site);
-    if (last != null
-        && last.present().equals(present)
-        && (last.done() || System.nanoTime() - last.when() < TRY_AGAIN.toNanos())) {
-      return;
-    }
-    upkeep.put(site, new Upkeep(present, false, System.nanoTime()));
-    try {
-      Inquiries.outside(
-          session, site.database(), connection -> createAhead(connection, site, present));
-    } catch (SQLException | Misconfiguration e) {
-      log.warn(
-          "The next tables of {} cannot be created in {}: {}",
-          site.table().name(),
-          site.database(),
-          e.getMessage());
-    }
-  }
-
-  private boolean createAhead(Connection connection, Site site, LocalDate present)
-      throws SQLException {
-    if (!definitions.containsKey(site.table().name()) && list(connection, site).isEmpty()) {
-      return false;
-    }
-    for (int i = 0; i <= Period.AHEAD; i++) {
-      create(connection, site, site.table().period().plus(present, i));
-    }
-    upkeep.put(site, new Upkeep(present, true, System.nanoTime()));
-    return true;
+  boolean isWhole(Site site, LocalDate period) {
+    return of(site).whole.contains(period);
   }
 
   /** On a connection outside any transaction. Returns the periods that then have tables. */
-  NavigableMap<LocalDate, String> create(Connection connection, Site site, LocalDate period)
+  NavigableSet<LocalDate> create(Connection connection, Site site, LocalDate period)
       throws SQLException {
-    NavigableMap<LocalDate, String> existing = list(connection, site);
-    if (existing.containsKey(period)) {
-      return existing;
+    Lock lock = of(site).creation;
+    lock.lock();
+    try {
+      NavigableMap<LocalDate, String> existing = list(connection, site);
+      if (!existing.containsKey(period)) {
+        build(connection, site, period, existing);
+        log.info("{} now has {}.", site.database(), site.table().physicalName(period));
+      } else if (!isWhole(site, period) && definitions.containsKey(site.table().name())) {
+        build(connection, site, period, existing); // its maker may be halfway, or have died there
+      }
+      of(site).whole.add(period);
+      NavigableSet<LocalDate> periods = new TreeSet<>(existing.keySet());
+      periods.add(period);
+      return periods;
+    } finally {
+      lock.unlock();
     }
+  }
+
+  private void build(
+      Connection connection, Site site, LocalDate period, NavigableMap<LocalDate, String> existing)
+      throws SQLException {
     PeriodTable table = site.table();
     Dialect dialect = site.database().dialect();
     Definition definition = definitions.get(table.name());
     String suffix = table.period().suffix(period);
-    if (definition == null && existing.isEmpty()) {
+    if (definition != null) {
+      PeriodDdl.impatiently(
+          connection,
+          dialect,
+          own -> {
+            definition.apply(own, site.database().name(), suffix);
+            return true;
+          });
+      return;
+    } else if (existing.isEmpty()) {
       throw new Misconfiguration(
-          site.database()
-              + " has no table of "
+          "There is no table of "
               + table.name()
+              + " in "
+              + site.database()
               + ", so nothing tells the shape of a new one.",
           "Create "
               + table.name()
@@ -145,48 +158,46 @@ public final class PeriodTables {
               + table.name()
               + " in db-router.schema.");
     }
+    String model = existing.lastEntry().getValue();
     try {
-      PeriodDdl.patiently(
+      PeriodDdl.impatiently(
           connection,
           dialect,
           own -> {
-            if (definition != null) {
-              definition.apply(own, site.database().name(), suffix);
-            } else {
-              String model = existing.lastEntry().getValue();
-              PeriodDdl.copy(
-                  own, dialect, model, model.substring(0, table.name().length()) + suffix);
-            }
+            PeriodDdl.copy(own, dialect, model, model.substring(0, table.name().length()) + suffix);
             return true;
           });
-      log.info("{} now has {}{}.", site.database(), table.name(), suffix);
     } catch (SQLException e) {
       if (!list(connection, site).containsKey(period)) { // else another instance was faster
         throw e;
       }
     }
-    return list(connection, site);
   }
 
-  static NavigableMap<LocalDate, String> list(Connection connection, Site site)
-      throws SQLException {
-    return PeriodDdl.list(connection, site.database().dialect(), site.table());
+  NavigableMap<LocalDate, String> list(Connection connection, Site site) throws SQLException {
+    Set<LocalDate> gone = new HashSet<>(of(site).whole); // first, as another thread may add one
+    NavigableMap<LocalDate, String> existing =
+        PeriodDdl.list(connection, site.database().dialect(), site.table());
+    gone.removeAll(existing.keySet());
+    of(site).whole.removeAll(gone);
+    return existing;
   }
 
   @Nullable TimeColumn knownColumn(Site site) {
-    return columns.get(site);
+    return of(site).column;
   }
 
   /** From the latest table, which is the last that an operator would drop. */
   TimeColumn readColumn(Connection connection, Site site) throws SQLException {
-    Period period = site.table().period();
     NavigableMap<LocalDate, String> existing = list(connection, site);
-    existing =
-        existing.isEmpty() ? create(connection, site, period.start(period.today())) : existing;
+    if (existing.isEmpty()) {
+      create(connection, site, site.present());
+      existing = list(connection, site);
+    }
     TimeColumn column =
         TimeColumnReader.read(
             connection, site.database().dialect(), site.table(), existing.lastEntry().getValue());
-    columns.put(site, column);
+    of(site).column = column;
     return column;
   }
 }

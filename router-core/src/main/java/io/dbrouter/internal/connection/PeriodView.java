@@ -2,7 +2,6 @@ package io.dbrouter.internal.connection;
 
 import io.dbrouter.internal.connection.PeriodTables.Site;
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.placement.Period;
 import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.plan.Periods;
 import io.dbrouter.internal.plan.Request;
@@ -33,6 +32,7 @@ final class PeriodView implements Periods {
   private final Databases databases;
   private final Session session;
   private final Map<Site, NavigableSet<LocalDate>> listed = new HashMap<>(2);
+  private boolean changed;
 
   PeriodView(PeriodTables tables, Databases databases, Session session) {
     this.tables = tables;
@@ -40,9 +40,9 @@ final class PeriodView implements Periods {
     this.session = session;
   }
 
-  private Site site(TableUse table, int index) throws SQLException {
+  private Site site(TableUse table, int index) {
     Site site = new Site((PeriodTable) table.logical(), databases.get(index));
-    tables.keepUp(session, site);
+
     String prefix = table.schema();
     Database.Address own = site.database().address();
     if (prefix != null
@@ -64,35 +64,48 @@ final class PeriodView implements Periods {
     Site site = site(table, database);
     NavigableSet<LocalDate> periods = listed.get(site);
     if (periods == null) {
-      periods =
-          Inquiries.askAfresh(
-                  session, site.database(), connection -> PeriodTables.list(connection, site))
-              .navigableKeySet();
+      periods = list(site);
       listed.put(site, periods);
-      Period period = site.table().period();
-      LocalDate present = period.start(period.today());
-      if (tables.isReady(site, present) && !periods.contains(present)) {
-        tables.forget();
-      }
     }
     return periods;
+  }
+
+  private NavigableSet<LocalDate> list(Site site) throws SQLException {
+    return Inquiries.askAfresh(
+            session, site.database(), connection -> tables.list(connection, site))
+        .navigableKeySet();
+  }
+
+  @Override
+  public boolean isSure(TableUse table, int database, LocalDate period) {
+    return tables.isSure(site(table, database), period);
   }
 
   @Override
   public boolean provide(TableUse table, int database, LocalDate period) throws SQLException {
     Site site = site(table, database);
-    if ((!listed.containsKey(site) && tables.isReady(site, period))
-        || existing(table, database).contains(period)) {
+    if (tables.isSure(site, period)) {
       return true;
-    } else if (!site.table().period().mayGetTable(period)) {
+    }
+    boolean exists = existing(table, database).contains(period);
+    if (exists && tables.isWhole(site, period)) {
+      return true;
+    } else if (!exists && !site.table().period().mayGetTable(period)) {
       return false;
     }
-    listed.put(
-        site,
+    NavigableSet<LocalDate> periods =
         Inquiries.outside(
-                session, site.database(), connection -> tables.create(connection, site, period))
-            .navigableKeySet());
+            session, site.database(), connection -> tables.create(connection, site, period));
+    changed |= !periods.equals(listed.put(site, periods));
     return true;
+  }
+
+  @Override
+  public boolean isOutdated() throws SQLException {
+    for (Map.Entry<Site, NavigableSet<LocalDate>> seen : listed.entrySet()) {
+      changed = changed || !list(seen.getKey()).equals(seen.getValue());
+    }
+    return changed;
   }
 
   @Override

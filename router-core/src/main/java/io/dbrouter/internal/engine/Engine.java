@@ -47,6 +47,7 @@ public final class Engine {
   private final Databases databases;
   private final RoutingDataSource dataSource;
   private final Mappers mappers;
+  private final PeriodKeeper periods;
 
   public Engine(Settings settings, Map<String, Pools> pools) {
     MyBatisVersion.check();
@@ -64,12 +65,14 @@ public final class Engine {
             settings.defaultDatabase(),
             pools,
             recordTrust == null ? null : RecordedLayout.of(topology));
+    Catalogs catalogs = new Catalogs(databases, settings.keyCaseChosen());
+    this.periods = new PeriodKeeper(topology, databases, catalogs.periodTables());
     Runner runner =
         new Runner(
             new Planner(settings.topology(), settings.keyless()),
             routes,
             databases,
-            new Catalogs(databases, settings.keyCaseChosen()),
+            catalogs,
             traffic,
             settings.gatherLimit());
     this.dataSource =
@@ -102,14 +105,30 @@ public final class Engine {
             .filter(database -> !down.contains(database.name()) && answers(database))
             .toList();
     PlainTableCheck plainTables = new PlainTableCheck(topology, reachable);
+    Runnable createTables =
+        () -> {
+          createSchema.run();
+          periods.check(reachable::contains);
+        };
     if (recordTrust == null) {
       plainTables.run(table -> false); // only a record tells that a start is the first
-      createSchema.run();
+      createTables.run();
       new ListingCheck(topology, reachable).warn();
     } else {
-      new LayoutCheck(topology, recordTrust, reachable, reachable.equals(all)).run(createSchema);
+      new LayoutCheck(topology, recordTrust, reachable, reachable.equals(all)).run(createTables);
     }
     plainTables.warnOfUnlisted();
+    periods.start();
+  }
+
+  /** Ends the work in the background. */
+  public void stop() {
+    periods.stop();
+  }
+
+  /** Does now what is done in the background from time to time. */
+  public void keepUp() {
+    periods.keepUpAll();
   }
 
   private static boolean answers(Database database) {
@@ -171,8 +190,9 @@ public final class Engine {
    */
   public void createSchema(String source, String script) {
     try {
-      SchemaCreator.create(
-          new Script(source, script, databases.defaultDatabase().dialect(), topology), databases);
+      Script parsed = new Script(source, script, databases.defaultDatabase().dialect(), topology);
+      SchemaCreator.create(parsed, databases);
+      periods.define(parsed);
     } catch (SQLException e) {
       throw new Misconfiguration(
           source + " could not be applied. " + e.getMessage(),

@@ -8,16 +8,18 @@ import io.dbrouter.internal.connection.Preparation;
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.connection.Session;
 import io.dbrouter.internal.plan.Caller;
+import io.dbrouter.internal.plan.Catalog;
 import io.dbrouter.internal.plan.Plan;
 import io.dbrouter.internal.plan.Request;
+import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.traffic.Traffic;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -32,16 +34,18 @@ public final class RoutedStatement implements Proxies.Handler {
   private final Recipe recipe;
   private final @Nullable String preparedSql;
   private Parameters parameters = new Parameters();
-  private List<Writes.Entry> batch = List.of();
+  private @Nullable Batch batch;
   private Caller caller = Caller.JDBC;
 
   /** For plain JDBC, the route that it was prepared in, which serves after that route has ended. */
   private Route route;
 
   private boolean streamed;
-  private @Nullable Plan planned;
+  private @Nullable Planned planned;
   private @Nullable Outcome outcome;
   private boolean closed;
+
+  private record Planned(Request request, Plan plan) {}
 
   RoutedStatement(
       Runner runner, LogicalConnection connection, @Nullable String sql, Preparation preparation) {
@@ -67,23 +71,23 @@ public final class RoutedStatement implements Proxies.Handler {
   /** Plans the call now, so that a refusal comes before the caller counts on it. */
   public Plan plan(String sql) throws SQLException {
     planned = newPlan(preparedSql == null ? sql : preparedSql);
-    return planned;
+    return planned.plan();
   }
 
-  private Plan newPlan(String sql) throws SQLException {
+  private Planned newPlan(String sql) throws SQLException {
     Session session = connection.session();
     if (runner.routes.isAcrossDatabases()) {
       session.allowAcrossDatabases();
     }
-    Request request =
-        new Request(caller, sql, scope(), parameters, Request.UNCUT, runner.catalogs.of(session));
+    Catalog catalog = batch != null ? batch.catalog : runner.catalogs.of(session);
+    Request request = new Request(caller, sql, scope(), parameters, Request.UNCUT, catalog);
     Plan plan = runner.planner.plan(request);
     if (Traffic.isLogging() && !(plan instanceof Plan.Single single && !single.counted())) {
       for (String reason : runner.planner.reasons(request)) {
         Traffic.log(caller.name(), reason);
       }
     }
-    return plan;
+    return new Planned(request, plan);
   }
 
   private Route scope() {
@@ -91,8 +95,8 @@ public final class RoutedStatement implements Proxies.Handler {
     return now instanceof Route.None ? route : now;
   }
 
-  private Plan takePlan(Object[] args) throws SQLException {
-    Plan plan = planned;
+  private Planned takePlan(Object[] args) throws SQLException {
+    Planned plan = planned;
     planned = null;
     if ((args.length > 0) == (preparedSql != null)) {
       throw new SQLException("A prepared statement takes its SQL when it is made, and only then.");
@@ -147,11 +151,12 @@ public final class RoutedStatement implements Proxies.Handler {
         return executeBatch();
       }
       case "addBatch" -> {
-        batch = batch.isEmpty() ? new ArrayList<>() : batch;
-        batch.add(new Writes.Entry(takePlan(args), parameters));
+        Planned call = takePlan(args);
+        batch = batch == null ? new Batch(call.request().catalog()) : batch;
+        batch.add(call.request(), new Writes.Entry(call.plan(), parameters));
         parameters = parameters.copy();
       }
-      case "clearBatch" -> batch = List.of();
+      case "clearBatch" -> batch = null;
       case "clearParameters" -> parameters = new Parameters();
       case "getConnection" -> {
         return caller == Caller.JDBC && preparedSql == null ? connection : connectionForValues();
@@ -241,6 +246,45 @@ public final class RoutedStatement implements Proxies.Handler {
             });
   }
 
+  /**
+   * A period's table may have been dropped since it was last seen, so the call gets a second try.
+   */
+  private @Nullable Object execute(Planned call, Method method, Object[] args) throws SQLException {
+    try {
+      return execute(call.plan(), method, args);
+    } catch (SQLException e) {
+      if (!missesPeriod(call.request().catalog(), e) || !mayRunAgain(call.plan())) {
+        throw e;
+      }
+      endOutcome();
+      return execute(
+          runner.planner.plan(call.request().seeing(runner.catalogs.of(connection.session()))),
+          method,
+          args);
+    }
+  }
+
+  private boolean missesPeriod(Catalog catalog, SQLException failure) {
+    boolean misses = catalog.toldPeriods() && RecordTable.isMissingTable(failure);
+    if (misses) {
+      runner.catalogs.periodTables().forget();
+    }
+    return misses;
+  }
+
+  /** Whether its failure has left no trace. On PostgreSQL, any failure ends a transaction. */
+  private boolean mayRunAgain(Plan plan) throws SQLException {
+    boolean inTransaction = connection.session().inTransaction();
+    if (plan instanceof Plan.Sequence
+        || (inTransaction && runner.dialect() == Dialect.POSTGRESQL)) {
+      return false;
+    } else if (plan instanceof Plan.Single single) {
+      return single.analysis() != null && single.analysis().syntax().statements().size() == 1;
+    }
+    return !(plan instanceof Plan.Write write && write.analysis().changesSchema())
+        && (!inTransaction || plan instanceof Plan.Read || plan instanceof Plan.Finish);
+  }
+
   private @Nullable Object execute(Plan plan, Method method, Object[] args) throws SQLException {
     if (plan instanceof Plan.Single single) {
       return open(single).execute(runner, recipe, single, parameters, method, args);
@@ -281,14 +325,19 @@ public final class RoutedStatement implements Proxies.Handler {
   }
 
   private long[] executeBatch() throws SQLException {
-    List<Writes.Entry> entries = batch;
-    batch = List.of();
+    Batch calls = batch;
+    batch = null;
     endOutcome();
     // As with a driver's own batch, the timeout bounds each physical statement and not the whole.
     try (Watch watch = new Watch(0)) {
       Writes writes = new Writes(call(watch), null);
       outcome = writes;
-      return writes.run(entries);
+      return writes.run(calls == null ? List.of() : calls.entries(runner, connection.session()));
+    } catch (SQLException e) {
+      if (calls != null) {
+        missesPeriod(calls.catalog, e);
+      }
+      throw e;
     }
   }
 

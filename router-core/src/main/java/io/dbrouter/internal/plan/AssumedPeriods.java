@@ -49,4 +49,14 @@ final class AssumedPeriods implements Periods {
         ? new Answer(now.toString(), BigDecimal.valueOf(now.toEpochSecond(ZoneOffset.UTC)))
         : null;
   }
+
+  @Override
+  public boolean isSure(TableUse table, int database, LocalDate period) {
+    return false;
+  }
+
+  @Override
+  public boolean isOutdated() {
+    return false;
+  }
 }

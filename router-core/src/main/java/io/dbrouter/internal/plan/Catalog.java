@@ -31,4 +31,9 @@ public interface Catalog {
 
   /** The tables of periods, as this call sees them. */
   Periods periods();
+
+  /** Whether a plan may rest on which periods have tables. */
+  default boolean toldPeriods() {
+    return false;
+  }
 }

@@ -76,48 +76,45 @@ final class PeriodLocator {
   /** The tables of these slots that exist, and can hold rows that matter to the statement. */
   private List<Place> search(TableUse table, int[] slots) throws SQLException {
     Restriction bounds = analysis.timeBounds[table.index()];
+    Periods catalog = request.catalog().periods();
     List<Place> places = new ArrayList<>();
     for (int slot : slots) {
-      NavigableSet<LocalDate> periods = existing(table, slot);
-      if (bounds != null && !periods.isEmpty()) {
-        periods = narrow(periods, bounds, values(table, slot));
+      int database = table.database(slot);
+      PeriodSet wanted = bounds == null ? PeriodSet.ALL : narrow(bounds, values(table, slot));
+      NavigableSet<LocalDate> periods =
+          wanted.listIfAll(table.period(), period -> catalog.isSure(table, database, period));
+      if (periods == null) {
+        periods = wanted.among(catalog.existing(table, database));
       }
       periods.forEach(period -> places.add(new Place(slot, table.period().suffix(period))));
     }
     return places;
   }
 
-  private NavigableSet<LocalDate> existing(TableUse table, int slot) throws SQLException {
-    return request.catalog().periods().existing(table, table.database(slot));
-  }
-
-  private static NavigableSet<LocalDate> narrow(
-      NavigableSet<LocalDate> periods, Restriction restriction, TimeValues times)
-      throws SQLException {
-    NavigableSet<LocalDate> kept = new TreeSet<>();
+  private static PeriodSet narrow(Restriction restriction, TimeValues times) throws SQLException {
+    List<PeriodSet> parts = new ArrayList<>();
     if (restriction instanceof Restriction.Bound bound) {
       TimeRange range = times.compared(bound.value(), bound.operator().equals("<"));
-      kept.addAll(
-          bound.operator().startsWith("<")
-              ? periods.headSet(times.last(range), true)
-              : periods.tailSet(times.first(range), true));
+      return bound.operator().startsWith("<")
+          ? PeriodSet.of(LocalDate.MIN, times.last(range))
+          : PeriodSet.of(times.first(range), LocalDate.MAX);
     } else if (restriction instanceof Restriction.OneOf search) {
       for (Expr item : search.items()) {
         TimeRange range = times.compared(search.value(item), false);
-        kept.addAll(periods.subSet(times.first(range), true, times.last(range), true));
+        parts.add(PeriodSet.of(times.first(range), times.last(range)));
       }
+      return PeriodSet.union(parts);
     } else if (restriction instanceof Restriction.Either either) {
       for (Restriction part : either.parts()) {
-        kept.addAll(narrow(periods, part, times));
+        parts.add(narrow(part, times));
       }
-    } else {
-      kept = periods;
-      for (Restriction part :
-          restriction instanceof Restriction.Both both ? both.parts() : List.<Restriction>of()) {
-        kept = narrow(kept, part, times);
+      return PeriodSet.union(parts);
+    } else if (restriction instanceof Restriction.Both both) {
+      for (Restriction part : both.parts()) {
+        parts.add(narrow(part, times));
       }
     }
-    return kept;
+    return parts.stream().reduce(PeriodSet.ALL, PeriodSet::intersect);
   }
 
   /** A table that exists. Only DDL gets the name of one that does not. */

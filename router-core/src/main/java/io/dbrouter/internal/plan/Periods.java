@@ -17,6 +17,12 @@ public interface Periods {
    */
   boolean provide(TableUse table, int database, LocalDate period) throws SQLException;
 
+  /** Whether the period is known to have a table, so that nobody needs to be asked. */
+  boolean isSure(TableUse table, int database, LocalDate period);
+
+  /** Whether a table has come or gone since an answer of {@link #existing}. */
+  boolean isOutdated() throws SQLException;
+
   TimeColumn column(TableUse table, int database) throws SQLException;
 
   /** Runs one of {@link TimeColumn}'s queries. Null if its value is no time. */

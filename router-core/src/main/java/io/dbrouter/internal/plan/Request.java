@@ -30,6 +30,11 @@ public record Request(
     return new Request(caller, other, scope, values, first, catalog);
   }
 
+  /** The same call, with other knowledge of the databases. */
+  public Request seeing(Catalog other) {
+    return new Request(caller, sql, scope, values, firstParameter, other);
+  }
+
   Request under(Route other) {
     return new Request(caller, sql, other, values, firstParameter, catalog);
   }

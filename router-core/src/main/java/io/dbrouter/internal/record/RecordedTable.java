@@ -68,7 +68,16 @@ public record RecordedTable(LogicalTable table, String group, int copies) {
 
   /** Whether each row lies in the same place under both. {@code also} moves none. */
   boolean placesAs(RecordedTable other) {
-    return kind().equals(other.kind()) && group.equals(other.group);
+    boolean bothZoned = !kind().equals(unzoned()) && !other.kind().equals(other.unzoned());
+    return group.equals(other.group)
+        && (bothZoned ? kind().equals(other.kind()) : unzoned().equals(other.unzoned()));
+  }
+
+  /**
+   * No zone places a row unless its column stores instants, and then none is written without one.
+   */
+  private String unzoned() {
+    return table instanceof PeriodTable ? kind().replaceFirst("[^,]*$", "") : kind();
   }
 
   boolean fitsFormat1() {

@@ -70,6 +70,7 @@ public record RunningRouter(Engine engine, HikariPools pools) implements AutoClo
 
   @Override
   public void close() {
+    engine.stop();
     pools.close();
   }
 }
