@@ -38,6 +38,7 @@ public final class Binding {
   private boolean snapshotChecked;
   private List<Work<?>> settingsRun = List.of();
   private @Nullable LockBound lockBound;
+  private boolean hasCopyLock;
 
   /** Takes the connection over, and closes it if it does not take the mode. */
   Binding(Database database, Connection connection, Mode wanted) throws SQLException {
@@ -106,7 +107,21 @@ public final class Binding {
   /** After the end of a transaction. */
   void forgetTransaction() throws SQLException {
     unpin();
+    releaseCopyLock();
     liftLockBound();
+  }
+
+  void takeCopyLock(Duration wait) throws SQLException {
+    boundLockWaits(wait);
+    hasCopyLock = true;
+    CopyLock.take(connection, database.dialect(), wait);
+  }
+
+  private void releaseCopyLock() throws SQLException {
+    if (hasCopyLock) {
+      hasCopyLock = false;
+      CopyLock.release(connection, database.dialect());
+    }
   }
 
   void noteChange(boolean changesRows) {
@@ -328,6 +343,7 @@ public final class Binding {
       cleanUp();
       if (!connection.isClosed()) {
         end(commit);
+        releaseCopyLock();
         liftLockBound();
         apply(poolMode());
       }

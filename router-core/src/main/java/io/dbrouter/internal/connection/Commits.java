@@ -9,10 +9,20 @@ import java.util.List;
 final class Commits {
   private Commits() {}
 
-  /** What does not commit is left for the caller to roll back. */
-  static void inOrder(List<Binding> writers) throws SQLException {
+  /**
+   * What does not commit is left for the caller to roll back. {@link Copying} says why the first
+   * shard may have to come last.
+   */
+  static void inOrder(List<Binding> writers, boolean firstLast) throws SQLException {
     List<Binding> ordered =
-        writers.stream().sorted(Comparator.comparingInt(each -> each.database.index())).toList();
+        writers.stream()
+            .sorted(
+                Comparator.comparingInt(
+                    each ->
+                        firstLast && each.database.index() == 0
+                            ? Integer.MAX_VALUE
+                            : each.database.index()))
+            .toList();
     List<String> names = ordered.stream().map(each -> each.database.name()).toList();
     for (Binding writer : ordered) {
       writer.prepareToCommit();

@@ -86,7 +86,7 @@ public final class Inquiries {
     }
   }
 
-  private static <T> T aside(Session session, Database database, int isolation, Work<T> work)
+  static <T> T aside(Session session, Database database, int isolation, Work<T> work)
       throws SQLException {
     return aside(session, database, new Mode(!session.hasLocalSettings(), false, isolation), work);
   }

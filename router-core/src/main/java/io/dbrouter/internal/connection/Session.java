@@ -47,6 +47,11 @@ public final class Session {
 
   private boolean acrossDatabases;
 
+  /** Whether this transaction has written broadcast tables, and whether it is doing so now. */
+  private boolean hasCopied;
+
+  private boolean copying;
+
   /** Once set, the transaction can only roll back. */
   private @Nullable Exception doom;
 
@@ -120,6 +125,9 @@ public final class Session {
   Binding bind(Database database, boolean writes, boolean changesRows) throws SQLException {
     if (writes) {
       checkNotDoomed();
+      if (hasCopied && !copying) {
+        checkMayMix();
+      }
     }
     Binding binding = choose(database, writes);
     binding.checkRecordForStatement(writes);
@@ -148,7 +156,7 @@ public final class Session {
     holdings.returnIdleLoans();
     Binding loan = holdings.find(database);
     if (writes && !writers.isEmpty() && !writers.contains(loan)) {
-      if (!acrossDatabases) { // the one-writer rule
+      if (!acrossDatabases && !copying) { // the one-writer rule
         throw doom(secondDatabase(writers.get(0).database, database));
       }
       return loan != null ? loan : holdings.add(database, mode);
@@ -168,6 +176,34 @@ public final class Session {
     }
     homeUsed = false;
     return holdings.moveHome(database, mode);
+  }
+
+  /** See {@link Copying}. */
+  void beginCopying(Database first) throws SQLException {
+    if (!hasCopied) {
+      checkMayMix();
+    }
+    copying = true;
+    Binding binding = bind(first, true, true);
+    hasCopied = true;
+    try {
+      binding.takeCopyLock(acrossLockTimeout);
+    } catch (SQLException e) {
+      throw failed(binding, e);
+    }
+  }
+
+  /** What the statement has left, such as the last id, is on the first database. */
+  void endCopying(Database first) {
+    copying = false;
+    leftovers.note(holdings.find(first), true, Set.of());
+  }
+
+  private void checkMayMix() {
+    if (!writers.isEmpty() && !acrossDatabases) {
+      throw doom(
+          "A transaction writes either broadcast tables, which lie in every database, or other tables. Use one transaction for each. If the write need not be atomic, put @AcrossDatabases on the method.");
+    }
   }
 
   private void addWriter(Binding binding) throws SQLException {
@@ -319,7 +355,7 @@ public final class Session {
     try {
       checkCanCommit();
       if (writers.size() > 1) {
-        Commits.inOrder(writers);
+        Commits.inOrder(writers, hasCopied);
       }
     } catch (RoutingException | SQLException e) {
       Failures.after(e, this::rollback);
@@ -358,6 +394,7 @@ public final class Session {
     localSettings.clear();
     homeUsed = false;
     acrossDatabases = false;
+    hasCopied = false;
     doom = null;
   }
 
@@ -397,6 +434,7 @@ public final class Session {
         }
       }
     }
+    hasCopied &= !writers.isEmpty();
     boundLockWaits();
   }
 

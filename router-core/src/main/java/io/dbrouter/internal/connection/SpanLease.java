@@ -87,7 +87,7 @@ public final class SpanLease implements AutoCloseable {
       if (all.size() == 1) {
         all.get(0).end(true);
       } else {
-        Commits.inOrder(all);
+        Commits.inOrder(all, false);
       }
     }
   }

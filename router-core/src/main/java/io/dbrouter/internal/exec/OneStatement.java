@@ -1,9 +1,12 @@
 package io.dbrouter.internal.exec;
 
 import io.dbrouter.internal.connection.Binding;
+import io.dbrouter.internal.connection.Copying;
+import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.connection.Session;
 import io.dbrouter.internal.plan.Analysis;
+import io.dbrouter.internal.plan.BroadcastUse;
 import io.dbrouter.internal.plan.Plan;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.SessionUse;
@@ -39,18 +42,12 @@ final class OneStatement implements Outcome {
   static OneStatement open(
       Runner runner, Session session, Recipe recipe, Plan.Single plan, @Nullable Outcome earlier)
       throws SQLException {
-    Analysis analysis = plan.analysis();
     String sql = plan.part().sql().text();
     OneStatement kept = earlier instanceof OneStatement one && one.sql.equals(sql) ? one : null;
     if (kept == null && earlier != null) {
       earlier.close();
     }
-    Binding binding =
-        session.bind(
-            runner.database(plan.part()),
-            plan.writes(),
-            analysis == null ? Set.of() : analysis.sessionUses(),
-            analysis == null || !analysis.syntax().tables().isEmpty());
+    Binding binding = bind(runner, session, plan);
     try {
       OneStatement one = kept;
       if (one != null && one.binding.equals(binding) && !one.statement.isClosed()) {
@@ -67,6 +64,23 @@ final class OneStatement implements Outcome {
     } catch (SQLException e) {
       throw session.failed(binding, e);
     }
+  }
+
+  private static Binding bind(Runner runner, Session session, Plan.Single plan)
+      throws SQLException {
+    Analysis analysis = plan.analysis();
+    Database database = runner.database(plan.part());
+    if (analysis == null) {
+      return session.bind(database, plan.writes(), Set.of(), true);
+    } else if (analysis.broadcastUse() == BroadcastUse.LOCKS
+        && plan.writes()
+        && session.inTransaction()) {
+      try (var unused = Copying.begin(session, database)) {
+        return session.bind(database, true, analysis.sessionUses(), true);
+      }
+    }
+    return session.bind(
+        database, plan.writes(), analysis.sessionUses(), !analysis.syntax().tables().isEmpty());
   }
 
   /** Calls the caller's own method of execution. */

@@ -1,5 +1,6 @@
 package io.dbrouter.internal.exec;
 
+import io.dbrouter.internal.connection.Copying;
 import io.dbrouter.internal.connection.Failures;
 import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.plan.Plan;
@@ -30,6 +31,7 @@ final class Writes implements Outcome {
     final Parameters parameters;
     final @Nullable Analysis analysis;
     final boolean metered;
+    Plan.@Nullable Broadcast broadcast;
     @Nullable Statement statement;
     long count;
 
@@ -82,7 +84,16 @@ final class Writes implements Outcome {
   }
 
   private void add(int entry, boolean first, Plan plan, Parameters parameters) throws SQLException {
-    if (plan instanceof Plan.Single single) {
+    if (!steps.isEmpty()
+        && !(plan instanceof Plan.Sequence)
+        && !copiedTables(plan).equals(copiedTables(steps.get(0).broadcast))) {
+      finishSteps();
+    }
+    if (plan instanceof Plan.Broadcast broadcast) {
+      Step step = new Step(entry, first, broadcast.part(), parameters, broadcast.analysis(), true);
+      step.broadcast = broadcast;
+      steps.add(step);
+    } else if (plan instanceof Plan.Single single) {
       steps.add(
           new Step(entry, first, single.part(), parameters, single.analysis(), single.counted()));
     } else if (plan instanceof Plan.Write write) {
@@ -95,29 +106,33 @@ final class Writes implements Outcome {
         add(entry, i == 0, sequence.steps().get(i), parameters);
       }
     } else if (plan instanceof Plan.Search search) {
-      flush(); // what comes before may change where the rows are
-      release();
-      steps.clear();
+      finishSteps(); // what comes before may change where the rows are
       add(entry, first, Searches.resolve(call.with(parameters), search), parameters);
     } else {
       throw new SQLException("A query cannot be part of a batch.");
     }
   }
 
+  private static List<String> copiedTables(@Nullable Plan plan) {
+    return plan instanceof Plan.Broadcast broadcast ? broadcast.tables() : List.of();
+  }
+
+  private void finishSteps() throws SQLException {
+    flush();
+    release();
+    steps.clear();
+  }
+
   private void flush() throws SQLException {
     if (steps.isEmpty()) {
       return;
     }
-    List<List<Step>> batches = batches();
-    boolean atomic = batches.size() > 1 && steps.stream().allMatch(Writes::isTransactional);
-    Execution own =
-        new Execution(call, steps.stream().map(step -> step.part).toList(), true, atomic);
-    execution = own;
     try {
-      for (List<Step> batch : batches) {
-        run(own, batch, batches.size() == 1);
+      if (steps.get(0).broadcast != null) {
+        runOnCopies();
+      } else {
+        runOnShards();
       }
-      own.commit();
     } catch (SQLException | RuntimeException e) {
       Failures.after(e, this);
       throw e;
@@ -127,6 +142,37 @@ final class Writes implements Outcome {
         boolean unknown = step.count < 0 || counts[step.entry] < 0;
         counts[step.entry] = unknown ? Statement.SUCCESS_NO_INFO : counts[step.entry] + step.count;
       }
+    }
+  }
+
+  private void runOnShards() throws SQLException {
+    List<List<Step>> batches = batches();
+    boolean atomic = batches.size() > 1 && steps.stream().allMatch(Writes::isTransactional);
+    Execution own =
+        new Execution(call, steps.stream().map(step -> step.part).toList(), true, atomic);
+    execution = own;
+    run(own, batches);
+    own.commit();
+  }
+
+  private void runOnCopies() throws SQLException {
+    try (Copying copying = Copying.begin(call.session(), runner.databases.get(0))) {
+      Execution own = new Execution(call, Mirror.copies(runner), true, true);
+      execution = own;
+      try {
+        new Mirror(own, steps).run(() -> run(own, batches()));
+        own.commit();
+      } catch (SQLException | RuntimeException e) {
+        Failures.after(e, this); // while its savepoint still exists
+        throw e;
+      }
+      copying.commit();
+    }
+  }
+
+  private void run(Execution own, List<List<Step>> batches) throws SQLException {
+    for (List<Step> batch : batches) {
+      run(own, batch, batches.size() == 1);
     }
   }
 

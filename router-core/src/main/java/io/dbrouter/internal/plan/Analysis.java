@@ -34,6 +34,7 @@ public final class Analysis {
   private final @Nullable LogicalTable namedPhysically;
   private final boolean labelsHoldNames;
   private final boolean changesSchema;
+  private final BroadcastUse broadcastUse;
 
   final KeyResolver keys;
   final @Nullable Restriction[] restrictions;
@@ -68,6 +69,7 @@ public final class Analysis {
                 .anyMatch(item -> template.takesSuffix(item.span()));
     this.changesSchema =
         syntax.statements().stream().anyMatch(each -> each.kind() == Sentence.Kind.DEFINITION);
+    this.broadcastUse = BroadcastUse.of(syntax, broadcast);
     this.keys = new KeyResolver(syntax, this::use, TableUse::keyColumn);
     Restrictions derived = new Restrictions(syntax, keys, false);
     this.restrictions = sharded.stream().map(derived::of).toArray(Restriction[]::new);
@@ -186,6 +188,10 @@ public final class Analysis {
   /** The places where it names a broadcast table. */
   public List<Source.Named> broadcast() {
     return broadcast;
+  }
+
+  public BroadcastUse broadcastUse() {
+    return broadcastUse;
   }
 
   public Set<SessionUse> sessionUses() {

@@ -65,6 +65,16 @@ public sealed interface Plan {
   record Write(List<Part> parts, Analysis analysis) implements Plan {}
 
   /**
+   * A change of broadcast tables. It runs on the first copy, and the others get the rows that it
+   * has changed there.
+   *
+   * @param tables as SQL spells them
+   * @param deletes whether a row that is gone afterwards was deleted, and not given another key
+   */
+  record Broadcast(Part part, Analysis analysis, List<String> tables, Reach reach, boolean deletes)
+      implements Plan {}
+
+  /**
    * A write that first asks where its rows are.
    *
    * @param probes queries that give their own index if their shard has rows

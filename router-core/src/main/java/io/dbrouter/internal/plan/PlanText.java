@@ -32,6 +32,13 @@ public final class PlanText {
       add("It runs as one statement:", List.of(single.part()));
     } else if (plan instanceof Plan.Write write) {
       add("It writes in " + write.parts().size() + " parts, whose counts add up:", write.parts());
+    } else if (plan instanceof Plan.Broadcast broadcast) {
+      add(
+          "It runs on the first copy, and the other databases get the rows that it changes:",
+          List.of(broadcast.part()));
+      if (broadcast.reach() instanceof Reach.Anywhere) {
+        lines.add("To find those rows, it reads the whole table before and after.");
+      }
     } else if (plan instanceof Plan.Read read) {
       add("Way 1: the router merges the rows of " + read.parts().size() + " parts:", read.parts());
       if (read.merge().hiddenColumns() > 0 && read.otherwise() != null) {

@@ -53,14 +53,15 @@ public final class Planner {
     }
     Analysis analysis = analyze(request);
     checkNamesAreLogical(analysis, request);
-    if (BroadcastPlanner.writes(analysis)) {
-      throw request.refusal(
-          Refusal.Reason.UNMERGEABLE, "writes to a broadcast table, which is not supported yet.");
-    }
     if (scope instanceof Route.Beside parent) {
       return selectKey(analysis, request, parent);
-    } else if (analysis.sharded().isEmpty() && !analysis.broadcast().isEmpty()) {
-      return BroadcastPlanner.read(analysis, request, topology);
+    } else if (analysis.broadcastUse() == BroadcastUse.CHANGES && analysis.isListOfChanges()) {
+      return oneByOne(analysis, request);
+    } else if (analysis.broadcastUse() != BroadcastUse.READS
+        || (analysis.sharded().isEmpty() && !analysis.broadcast().isEmpty())) {
+      Plan plan = new BroadcastPlanner(analysis, request, topology).plan();
+      Locator locator = new Locator(analysis, request);
+      return plan != null ? plan : cutUp(analysis, request, locator, locator.anywhere());
     } else if (analysis.sharded().isEmpty()
         || (topology.listsNone() && scope instanceof Route.None && !request.caller().isRouted())) {
       return unsharded(analysis, request);
@@ -126,12 +127,15 @@ public final class Planner {
     return analysis;
   }
 
-  /** Plain JDBC runs as it is written, unless it needs a suffix. So it is never refused. */
+  /** Plain JDBC runs as it is written, unless it needs a suffix or names a broadcast table. */
   private Plan.@Nullable Single unplannedJdbc(Request request) throws SQLException {
     Analysis analysis;
     try {
       analysis = analyze(request);
     } catch (Refusal unclear) {
+      if (BroadcastPlanner.mayWrite(request.sql(), topology)) {
+        throw unclear;
+      }
       analysis = null;
     }
     if (analysis != null

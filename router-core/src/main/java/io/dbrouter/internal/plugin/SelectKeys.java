@@ -41,6 +41,9 @@ final class SelectKeys {
       // database.
       return new Route.Beside(route.database(), route.table(), route.isRoute());
     }
+    if (plan instanceof Plan.Broadcast) {
+      return new Route.Beside(0, Route.UNSET, false);
+    }
     if (!(plan instanceof Plan.Single single)) {
       throw new Refusal(
           Refusal.Reason.UNMERGEABLE,

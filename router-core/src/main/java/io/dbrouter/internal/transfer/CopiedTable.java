@@ -1,25 +1,22 @@
 package io.dbrouter.internal.transfer;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.dbrouter.internal.sql.Dialect;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,157 +34,127 @@ public record CopiedTable(
     List<StagedColumn> columns,
     List<Integer> key,
     Set<Integer> fixed) {
-  private static final String POSTGRESQL_COLUMNS =
-      """
-      SELECT attname, format_type(atttypid, atttypmod), attidentity = 'a',
-        EXISTS (SELECT 1 FROM pg_index WHERE indrelid = attrelid AND indisprimary AND attnum = ANY (indkey))
-      FROM pg_attribute
-      WHERE attrelid = CAST(? AS regclass) AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
-      """;
-  private static final String H2_COLUMNS =
-      """
-      SELECT c.column_name, c.data_type, c.identity_generation = 'ALWAYS',
-        EXISTS (SELECT 1 FROM information_schema.table_constraints t
-          JOIN information_schema.key_column_usage k
-            ON k.constraint_schema = t.constraint_schema AND k.constraint_name = t.constraint_name
-          WHERE t.constraint_type = 'PRIMARY KEY' AND t.table_schema = c.table_schema
-            AND t.table_name = c.table_name AND k.column_name = c.column_name)
-      FROM information_schema.columns c
-      WHERE c.table_name = ? AND c.table_schema = ? AND c.is_generated = 'NEVER'
-      """;
 
-  private record Found(StagedColumn column, boolean fixed, boolean inKey) {}
+  private static final int KEYS_PER_QUERY = 200;
+  private static final int FETCH_SIZE = 500;
 
   /** Asks the database what the table is like now. */
   public static CopiedTable read(Connection connection, String name) throws SQLException {
-    Dialect dialect = Dialect.ofProduct(connection.getMetaData().getDatabaseProductName());
-    List<Found> found =
-        switch (dialect) {
-          case MYSQL -> mySqlColumns(connection, name);
-          case POSTGRESQL -> columns(connection, POSTGRESQL_COLUMNS, name);
-          case H2 -> h2Columns(connection, name);
-        };
-    found.sort(
-        Comparator.comparing(each -> each.column().name())); // copies may order them differently
-    return new CopiedTable(
-        Transfer.of(dialect),
-        name,
-        found.stream().map(Found::column).toList(),
-        positions(found, Found::inKey),
-        Set.copyOf(positions(found, Found::fixed)));
-  }
-
-  private static List<Integer> positions(List<Found> found, Predicate<Found> test) {
-    return IntStream.range(0, found.size()).filter(i -> test.test(found.get(i))).boxed().toList();
-  }
-
-  private static List<Found> mySqlColumns(Connection connection, String name) throws SQLException {
-    List<Found> found = new ArrayList<>();
-    try (Statement statement = connection.createStatement();
-        ResultSet rows = statement.executeQuery("SHOW FULL COLUMNS FROM " + name)) {
-      while (rows.next()) {
-        if (!rows.getString("Extra").matches(".*(VIRTUAL|STORED) GENERATED.*")) {
-          found.add(
-              new Found(
-                  new StagedColumn(rows.getString(1), rows.getString(2), rows.getString(3)),
-                  false,
-                  rows.getString("Key").equals("PRI")));
-        }
-      }
-    }
-    return found;
-  }
-
-  private static List<Found> h2Columns(Connection connection, String name) throws SQLException {
-    try (Statement statement = connection.createStatement();
-        ResultSet none = statement.executeQuery("SELECT * FROM " + name + " WHERE 1 = 0")) {
-      List<Found> found =
-          columns(
-              connection,
-              H2_COLUMNS,
-              none.getMetaData().getTableName(1),
-              none.getMetaData().getSchemaName(1));
-      if (found.stream().anyMatch(each -> each.column().type().matches("(?i)ARRAY|ROW"))) {
-        throw new SQLFeatureNotSupportedException(
-            "On H2, the broadcast table " + name + " cannot have an ARRAY or a ROW column.");
-      }
-      return found;
-    }
-  }
-
-  private static List<Found> columns(Connection connection, String query, String... names)
-      throws SQLException {
-    List<Found> found = new ArrayList<>();
-    try (PreparedStatement statement = connection.prepareStatement(query)) {
-      for (int i = 0; i < names.length; i++) {
-        statement.setString(i + 1, names[i]);
-      }
-      try (ResultSet rows = statement.executeQuery()) {
-        while (rows.next()) {
-          String type =
-              query.equals(H2_COLUMNS)
-                  ? rows.getString(2).toUpperCase(Locale.ROOT)
-                  : rows.getString(2);
-          found.add(
-              new Found(
-                  new StagedColumn(rows.getString(1), type, null),
-                  rows.getBoolean(3),
-                  rows.getBoolean(4)));
-        }
-      }
-    }
-    return found;
+    return CopiedTableReader.read(connection, name);
   }
 
   String quoted(int column) {
     return transfer.dialect().quote(columns.get(column).name());
   }
 
-  /** Gives each row, as its values in the order of the columns. {@code lock} ends the query. */
-  void forEachRow(Connection connection, String lock, Consumer<List<@Nullable ByteBuffer>> action)
-      throws SQLException {
-    String values =
-        IntStream.range(0, columns.size())
-            .mapToObj(i -> transfer.selected(quoted(i), columns.get(i)))
-            .collect(joining(", "));
-    try (Statement statement = connection.createStatement();
-        ResultSet rows = statement.executeQuery("SELECT " + values + " FROM " + name + lock)) {
-      while (rows.next()) {
-        List<@Nullable ByteBuffer> row = new ArrayList<>(columns.size());
-        for (int i = 0; i < columns.size(); i++) {
-          byte[] value = transfer.read(rows, i + 1, columns.get(i));
-          row.add(value == null ? null : ByteBuffer.wrap(value));
-        }
-        action.accept(row);
+  public List<String> keyNames() {
+    return key.stream().map(i -> columns.get(i).name()).toList();
+  }
+
+  public CopiedRow keyOf(CopiedRow row) {
+    return new CopiedRow(key.stream().map(row.values()::get).toList());
+  }
+
+  /** The start of a query whose result {@link #forEachRow(ResultSet, Consumer)} takes. */
+  public String select() {
+    return IntStream.range(0, columns.size())
+        .mapToObj(i -> transfer.selected(quoted(i), columns.get(i)))
+        .collect(joining(", ", "SELECT ", ""));
+  }
+
+  /**
+   * What ends a query so that it sees what a write would. On MySQL, a plain one sees an older
+   * snapshot.
+   */
+  public String latest() {
+    return transfer.dialect() == Dialect.MYSQL ? " LOCK IN SHARE MODE" : "";
+  }
+
+  public void forEachRow(ResultSet rows, Consumer<CopiedRow> action) throws SQLException {
+    while (rows.next()) {
+      List<@Nullable ByteBuffer> values = new ArrayList<>(columns.size());
+      for (int i = 0; i < columns.size(); i++) {
+        byte[] value = transfer.read(rows, i + 1, columns.get(i));
+        values.add(value == null ? null : ByteBuffer.wrap(value));
       }
+      action.accept(new CopiedRow(values));
+    }
+  }
+
+  /** {@code rest} follows the table's name in the query. */
+  public void forEachRow(Connection connection, String rest, Consumer<CopiedRow> action)
+      throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setFetchSize(transfer.dialect() == Dialect.MYSQL ? Integer.MIN_VALUE : FETCH_SIZE);
+      try (ResultSet rows = statement.executeQuery(select() + " FROM " + name + rest)) {
+        forEachRow(rows, action);
+      }
+    }
+  }
+
+  /** Gives the rows that have these keys. */
+  public void forEachRow(Connection connection, List<CopiedRow> keys, Consumer<CopiedRow> action)
+      throws SQLException {
+    for (int from = 0; from < keys.size(); from += KEYS_PER_QUERY) {
+      List<CopiedRow> some = keys.subList(from, Math.min(keys.size(), from + KEYS_PER_QUERY));
+      String condition = String.join(" OR ", Collections.nCopies(some.size(), hasKey()));
+      try (PreparedStatement query =
+          connection.prepareStatement(
+              select() + " FROM " + name + " WHERE " + condition + latest())) {
+        for (int i = 0; i < some.size(); i++) {
+          bind(query, i * key.size(), key, some.get(i).values());
+        }
+        try (ResultSet rows = query.executeQuery()) {
+          forEachRow(rows, action);
+        }
+      }
+    }
+  }
+
+  /** With no primary key, every row has the one empty key. */
+  String hasKey() {
+    return key.isEmpty()
+        ? "1 = 1"
+        : key.stream()
+            .map(i -> quoted(i) + " = " + transfer.comparand(columns.get(i)))
+            .collect(joining(" AND "));
+  }
+
+  /** Sets the values of those columns, as the parameters that follow the first {@code skipped}. */
+  void bind(
+      PreparedStatement statement,
+      int skipped,
+      List<Integer> positions,
+      List<@Nullable ByteBuffer> values)
+      throws SQLException {
+    for (int i = 0; i < positions.size(); i++) {
+      transfer.bind(
+          statement,
+          skipped + i + 1,
+          columns.get(positions.get(i)),
+          new CopiedRow(values).value(i));
+    }
+  }
+
+  /** Whether a foreign key points at it. */
+  public boolean isReferenced(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet none = statement.executeQuery("SELECT * FROM " + name + " WHERE 1 = 0");
+        ResultSet keys =
+            connection
+                .getMetaData()
+                .getExportedKeys(
+                    connection.getCatalog(),
+                    connection.getSchema(),
+                    none.getMetaData().getTableName(1))) {
+      return keys.next();
     }
   }
 
   /** Equal for copies with the same rows, in any order. It is zero for no rows. */
   public BigInteger digest(Connection connection) throws SQLException {
-    BigInteger[] sum = {BigInteger.ZERO};
-    MessageDigest sha = sha256();
-    forEachRow(
-        connection,
-        "",
-        row -> {
-          for (ByteBuffer value : row) {
-            sha.update(
-                ByteBuffer.allocate(Integer.BYTES)
-                    .putInt(value == null ? -1 : value.limit())
-                    .array());
-            sha.update(value == null ? new byte[0] : value.array());
-          }
-          sum[0] = sum[0].add(new BigInteger(1, sha.digest()));
-        });
-    return sum[0];
-  }
-
-  private static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    AtomicReference<BigInteger> sum = new AtomicReference<>(BigInteger.ZERO);
+    forEachRow(connection, "", row -> sum.accumulateAndGet(row.digest(), BigInteger::add));
+    return requireNonNull(sum.get());
   }
 }

@@ -83,6 +83,22 @@ record MySqlTransfer() implements Transfer {
         : "CONVERT(" + bytes + " USING " + characterSet(column) + ")";
   }
 
+  @Override
+  public String localParameter(StagedColumn column) {
+    return column.type().startsWith("timestamp")
+        ? "CONVERT_TZ(" + parameter(column) + ", '+00:00', @@time_zone)"
+        : parameter(column);
+  }
+
+  @Override
+  public String comparand(StagedColumn column) {
+    if (column.isWholeNumber()) { // as text, it would be compared as a double
+      return "CAST(" + parameter(column) + " AS DECIMAL(20))";
+    }
+    return localParameter(column)
+        + (column.collation() == null ? "" : " COLLATE " + column.collation());
+  }
+
   private static String characterSet(StagedColumn column) {
     String collation = column.collation();
     return collation == null ? "utf8mb4" : collation.replaceFirst("_.*", "");
@@ -115,7 +131,8 @@ record MySqlTransfer() implements Transfer {
   public List<String> beginLoading(Connection connection) throws SQLException {
     // The mode takes a date of zeros, and fails on a value that would be cut.
     return change(
-        connection, "time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,ALLOW_INVALID_DATES'");
+        connection,
+        "time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO'");
   }
 
   /** A temporary table has no primary key that would show a column to depend on a grouped one. */

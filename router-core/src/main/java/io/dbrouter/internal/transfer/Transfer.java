@@ -59,6 +59,19 @@ public sealed interface Transfer permits MySqlTransfer, PostgresTransfer, H2Tran
     return "?";
   }
 
+  /**
+   * The same for a session that has not {@linkplain #beginLoading begun loading}. It may be off
+   * where the clocks were put back.
+   */
+  default String localParameter(StagedColumn column) {
+    return parameter(column);
+  }
+
+  /** The placeholder that compares such a value with its column exactly, and by an index. */
+  default String comparand(StagedColumn column) {
+    return localParameter(column);
+  }
+
   void bind(PreparedStatement insert, int position, StagedColumn column, byte @Nullable [] value)
       throws SQLException;
 
