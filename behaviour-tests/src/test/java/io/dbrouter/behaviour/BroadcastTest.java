@@ -389,7 +389,7 @@ class BroadcastTest {
     try (var app = shop.builder().properties(PROPERTIES).properties(failing).run()) {
       Throwable failure =
           catchThrowable(
-              () -> app.getBean(JdbcTemplate.class).update("INSERT INTO flag VALUES ('a', 1)"));
+              () -> app.getBean(AnySql.class).update("INSERT INTO flag VALUES ('a', 1)"));
 
       assertThat(failure)
           .isInstanceOfSatisfying(
