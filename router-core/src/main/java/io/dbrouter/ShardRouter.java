@@ -44,7 +44,10 @@ public interface ShardRouter {
    */
   void forEachDatabase(Consumer<String> work);
 
-  /** The shard of this thread's route. It is empty with no route, or one to a whole database. */
+  /**
+   * The shard of this thread's route. It is empty with no route, and with one to a whole database
+   * or into another group.
+   */
   Optional<Shard> current();
 
   /** Returns a task that runs under this thread's present route, on whichever thread runs it. */

@@ -113,6 +113,10 @@ final class Diary implements AutoCloseable {
     return table + DateTimeFormatter.ofPattern("_uuuuMM").format(month(offset));
   }
 
+  static String daily(String table, LocalDate day) {
+    return table + "_" + DateTimeFormatter.BASIC_ISO_DATE.format(day);
+  }
+
   /** The physical tables that a database has of a table, in order. */
   List<String> tables(TestDatabase database, String table) {
     return database

@@ -33,6 +33,7 @@ final class PeriodView implements Periods {
   private final Session session;
   private final Map<Site, NavigableSet<LocalDate>> listed = new HashMap<>(2);
   private boolean changed;
+  private boolean inSnapshot;
 
   PeriodView(PeriodTables tables, Databases databases, Session session) {
     this.tables = tables;
@@ -71,14 +72,31 @@ final class PeriodView implements Periods {
   }
 
   private NavigableSet<LocalDate> list(Site site) throws SQLException {
-    return Inquiries.askAfresh(
-            session, site.database(), connection -> tables.list(connection, site))
-        .navigableKeySet();
+    Database database = site.database();
+    NavigableSet<LocalDate> periods =
+        Inquiries.askAfresh(session, database, connection -> tables.list(connection, site))
+            .navigableKeySet();
+    // A younger table has no row that the snapshot shows, unless the transaction has put it there.
+    if (inSnapshot && !session.hasWritten(database)) {
+      periods.retainAll(
+          Inquiries.ask(
+                  session,
+                  database,
+                  connection -> PeriodDdl.list(connection, database.dialect(), site.table()))
+              .keySet());
+    }
+    return periods;
+  }
+
+  @Override
+  public void keepToSnapshot() {
+    inSnapshot = true;
+    listed.clear();
   }
 
   @Override
   public boolean isSure(TableUse table, int database, LocalDate period) {
-    return tables.isSure(site(table, database), period);
+    return !inSnapshot && tables.isSure(site(table, database), period);
   }
 
   @Override

@@ -14,6 +14,7 @@ import io.dbrouter.internal.plan.Request;
 import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.sql.Syntax;
 import io.dbrouter.internal.traffic.Traffic;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -29,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * planned, and runs the plan's physical statements.
  */
 public final class RoutedStatement implements Proxies.Handler {
+  private static final int MYSQL_TABLE_DEFINITION_CHANGED = 1412;
+
   private final Runner runner;
   private final LogicalConnection connection;
   private final Recipe recipe;
@@ -247,21 +250,29 @@ public final class RoutedStatement implements Proxies.Handler {
   }
 
   /**
-   * A period's table may have been dropped since it was last seen, so the call gets a second try.
+   * A period's table may have come or gone since it was last seen, so the call gets a second try.
    */
   private @Nullable Object execute(Planned call, Method method, Object[] args) throws SQLException {
     try {
       return execute(call.plan(), method, args);
     } catch (SQLException e) {
-      if (!missesPeriod(call.request().catalog(), e) || !mayRunAgain(call.plan())) {
+      Catalog fresh = runner.catalogs.of(connection.session());
+      if (readsPeriodAfterSnapshot(call, e)) {
+        fresh.periods().keepToSnapshot();
+      } else if (!missesPeriod(call.request().catalog(), e) || !mayRunAgain(call.plan())) {
         throw e;
       }
       endOutcome();
-      return execute(
-          runner.planner.plan(call.request().seeing(runner.catalogs.of(connection.session()))),
-          method,
-          args);
+      return execute(runner.planner.plan(call.request().seeing(fresh)), method, args);
     }
+  }
+
+  /** MySQL refuses to read a table that was created after the transaction's snapshot. */
+  private boolean readsPeriodAfterSnapshot(Planned call, SQLException failure) throws SQLException {
+    return failure.getErrorCode() == MYSQL_TABLE_DEFINITION_CHANGED
+        && call.request().catalog().toldPeriods()
+        && runner.dialect() == Dialect.MYSQL
+        && !Syntax.parse(call.request().sql(), Dialect.MYSQL).writes();
   }
 
   private boolean missesPeriod(Catalog catalog, SQLException failure) {

@@ -34,6 +34,7 @@ public final class Analysis {
   private final @Nullable LogicalTable namedPhysically;
   private final boolean labelsHoldNames;
   private final boolean changesSchema;
+  private final boolean needsPlan;
   private final BroadcastUse broadcastUse;
 
   final KeyResolver keys;
@@ -70,6 +71,11 @@ public final class Analysis {
     this.changesSchema =
         syntax.statements().stream().anyMatch(each -> each.kind() == Sentence.Kind.DEFINITION);
     this.broadcastUse = BroadcastUse.of(syntax, broadcast);
+    this.needsPlan =
+        template.takesSuffix()
+            || !broadcast.isEmpty()
+            || sharded.stream()
+                .anyMatch(use -> !use.group().name().isEmpty() || !use.table().also().isEmpty());
     this.keys = new KeyResolver(syntax, this::use, TableUse::keyColumn);
     Restrictions derived = new Restrictions(syntax, keys, false);
     this.restrictions = sharded.stream().map(derived::of).toArray(Restriction[]::new);
@@ -217,6 +223,11 @@ public final class Analysis {
                     each.kind() == Sentence.Kind.ROWS
                         && each.body() instanceof Change change
                         && !change.returns());
+  }
+
+  /** Whether it could go wrong if it ran as it is written, in the route's database. */
+  boolean needsPlan() {
+    return needsPlan;
   }
 
   public boolean changesSchema() {

@@ -46,10 +46,21 @@ final class KeyGuard {
   void checkRouteKey(TableUse table, Route.Key route) throws SQLException {
     String column = table.table().column();
     // DDL may name a table that does not exist yet, and so cannot be inspected.
-    if (column != null && !analysis.changesSchema()) {
+    if (column != null && !analysis.changesSchema() && !mayBeSecondKey(table, route.text())) {
       Key key = new Key(table, column);
       values.asWritten(key, values.column(key, null), route.text());
     }
+  }
+
+  private boolean mayBeSecondKey(TableUse table, String text) throws SQLException {
+    for (String column : table.table().also()) {
+      if (values
+          .column(new Key(table, column), null)
+          .keepsSpelling(text, table.group().placement().keyCase())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** A term that names another shard's key would silently miss its rows. */
@@ -115,10 +126,12 @@ final class KeyGuard {
     for (Expr row : store.rows()) {
       Expr value = Store.cell(row, position);
       Expr keyValue = Store.cell(row, keyPosition);
-      if (isNothing(value)
-          || (value instanceof Expr.Default && !column.hasDefault())
-          || areOfOneRow(value, keyValue)) {
+      // A counter, for one, also takes the place of a null.
+      boolean isLeftOut = isNothing(value) || value instanceof Expr.Default;
+      if ((isLeftOut && !column.hasDefault()) || areOfOneRow(store.key(), value, keyValue)) {
         continue;
+      } else if (!isLeftOut) {
+        checkStorable(store, column, value);
       }
       String text = values.stored(store.key(), column, value);
       String key = values.stored(first.key(), keyColumn, keyValue);
@@ -126,13 +139,18 @@ final class KeyGuard {
       if (text == null || (key == null && routedSlot < 0)) {
         throw request.refusal(
             Refusal.Reason.BAD_KEY,
-            "inserts a computed value into "
+            "inserts a computed or default value into "
                 + store.key()
                 + " or "
                 + first.key()
                 + ", so the router cannot check that both hash to one shard. Pass them as plain parameters.");
-      } else if (Coverage.slotIfAccepted(placement, text)
-          != (key == null ? routedSlot : placement.slot(key))) {
+      }
+      int slot = Coverage.slotIfAccepted(placement, text);
+      boolean liesWithKey =
+          key != null
+              ? slot == placement.slot(key)
+              : slot >= 0 && table.place(slot) == table.place(routedSlot);
+      if (!liesWithKey) {
         throw request.refusal(
             Refusal.Reason.WRONG_SHARD,
             "inserts a row whose "
@@ -148,11 +166,17 @@ final class KeyGuard {
     return request.value(value) == null;
   }
 
-  /** Whether both are copied from key columns of one row, which has passed this check. */
-  private boolean areOfOneRow(Expr one, Expr other) {
-    KeyResolver.Found first = analysis.keys.find(one);
-    KeyResolver.Found second = analysis.keys.find(other);
-    return first != null && second != null && first.key().table().equals(second.key().table());
+  /** Whether both are copied from key columns of one row, which has passed as strict a check. */
+  private boolean areOfOneRow(Key into, Expr value, Expr keyValue) throws SQLException {
+    KeyResolver.Found second = analysis.keys.find(value);
+    KeyResolver.Found first = analysis.keys.find(keyValue);
+    return first != null
+        && second != null
+        && first.key().table().equals(second.key().table())
+        && second.key().table().group().equals(into.table().group())
+        && (into.tellsOnlyDatabase()
+            || !(first.key().tellsOnlyDatabase() || second.key().tellsOnlyDatabase()))
+        && values.compareAlike(new Restriction.SameAs(into, second.key()));
   }
 
   /** Refuses a value that the column would replace with something else. */
@@ -185,8 +209,11 @@ final class KeyGuard {
 
   private void checkHeld(Key key, Expr written, int slot, String action) throws SQLException {
     Object value = request.value(written);
+    // A route's key has been held against the column, unless it may be meant for a second one.
     if (value == null
-        || (request.scope() instanceof Route.Key route && spells(route.text(), value))) {
+        || (request.scope() instanceof Route.Key route
+            && spells(route.text(), value)
+            && key.table().table().also().isEmpty())) {
       return;
     }
     String text = values.asWritten(key, values.column(key, written), value);

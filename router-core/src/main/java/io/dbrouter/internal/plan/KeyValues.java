@@ -80,7 +80,7 @@ final class KeyValues {
     }
     KeyColumn column = column(search.key(), written);
     if (raw.equals("") && column.kind() == KeyColumn.Kind.TEXT) {
-      return NO_ROW;
+      return search.key().isSecond() ? UNSURE : NO_ROW; // older rows may have it for "none"
     }
     String key =
         isOfCollection(search.key().table())

@@ -23,6 +23,9 @@ public interface Periods {
   /** Whether a table has come or gone since an answer of {@link #existing}. */
   boolean isOutdated() throws SQLException;
 
+  /** From now on, leaves out the tables that are younger than the caller's snapshot. */
+  default void keepToSnapshot() {}
+
   TimeColumn column(TableUse table, int database) throws SQLException;
 
   /** Runs one of {@link TimeColumn}'s queries. Null if its value is no time. */

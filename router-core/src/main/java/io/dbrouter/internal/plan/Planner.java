@@ -3,6 +3,7 @@ package io.dbrouter.internal.plan;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.placement.Hashes;
 import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Change;
@@ -127,7 +128,7 @@ public final class Planner {
     return analysis;
   }
 
-  /** Plain JDBC runs as it is written, unless it needs a suffix or names a broadcast table. */
+  /** Plain JDBC runs as it is written, unless its tables need a plan. */
   private Plan.@Nullable Single unplannedJdbc(Request request) throws SQLException {
     Analysis analysis;
     try {
@@ -139,7 +140,7 @@ public final class Planner {
       analysis = null;
     }
     if (analysis != null
-        && (analysis.template().takesSuffix() || !analysis.broadcast().isEmpty())
+        && analysis.needsPlan()
         && analysis.namedPhysically() == null
         && !topology.listsNone()) {
       return null;
@@ -172,7 +173,10 @@ public final class Planner {
             && (analysis.template().takesSuffix() || !parent.isRoute()))) {
       return plan(request.under(Route.NONE));
     }
-    if (analysis.hasPeriods) {
+    ShardMap group = parent.parentGroup();
+    if (analysis.hasPeriods
+        || (group != null
+            && analysis.sharded().stream().anyMatch(use -> !use.group().equals(group)))) {
       return plan(request.under(Route.NONE));
     }
     Fragment sql =

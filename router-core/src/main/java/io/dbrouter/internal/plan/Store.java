@@ -50,7 +50,8 @@ record Store(
    */
   private static boolean keepsKey(
       Tokens tokens, Change change, Key key, Expr value, KeyResolver keys) {
-    if (change.verb() != Change.Verb.INSERT) {
+    if (change.verb() != Change.Verb.INSERT
+        || (key.isSecond() && mayComeFromQuery(tokens, change, value))) {
       KeyResolver.Found same = keys.find(value);
       return same != null && same.key().equals(key);
     }
@@ -60,6 +61,14 @@ record Store(
             : value;
     return named instanceof Expr.Column column
         && tokens.name(column.name()).equalsIgnoreCase(key.column());
+  }
+
+  /** MySQL's upsert can name any column of the query that gives its rows. */
+  private static boolean mayComeFromQuery(Tokens tokens, Change change, Expr value) {
+    return value instanceof Expr.Column column
+        && column.qualifier() >= 0
+        && !tokens.is(column.qualifier(), "EXCLUDED")
+        && change.insertions().stream().anyMatch(insertion -> insertion.query() != null);
   }
 
   /** Whether it puts new rows where their key says. */

@@ -30,9 +30,16 @@ public record TimeColumn(
 
   /** A query for the text and the seconds since 1970 of a value, as the column would store it. */
   Fragment storing(Fragment value, Dialect dialect) {
-    return kind == Kind.DATE
-        ? query(value, "DATE", dialect)
-        : query(value, type(dialect, digits), dialect);
+    if (kind != Kind.DATE) {
+      return query(value, type(dialect, digits), dialect);
+    } else if (dialect != Dialect.MYSQL) {
+      return query(value, "DATE", dialect);
+    }
+    // MySQL's column rounds to a second before it drops the time of day, and its cast does not.
+    return query(
+        new Fragment.Builder().add("CAST(").add(value).add(" AS DATETIME)").build(),
+        "DATE",
+        dialect);
   }
 
   /** The same for a value that the column is compared with, which keeps its fraction. */

@@ -3,11 +3,14 @@ package io.dbrouter.internal.plugin;
 import io.dbrouter.internal.connection.LogicalConnection;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.exec.RoutedStatement;
+import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.plan.Plan;
 import io.dbrouter.internal.scope.Route;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.Objects;
 import org.apache.ibatis.executor.keygen.SelectKeyGenerator;
 import org.apache.ibatis.mapping.BoundSql;
 import org.apache.ibatis.mapping.MappedStatement;
@@ -39,10 +42,10 @@ final class SelectKeys {
       }
       // With no route, the new id may be what chooses the shard. It then comes from the default
       // database.
-      return new Route.Beside(route.database(), route.table(), route.isRoute());
+      return new Route.Beside(route.database(), route.table(), route.isRoute(), route.group());
     }
     if (plan instanceof Plan.Broadcast) {
-      return new Route.Beside(0, Route.UNSET, false);
+      return new Route.Beside(0, Route.UNSET, false, null);
     }
     if (!(plan instanceof Plan.Single single)) {
       throw new Refusal(
@@ -50,8 +53,15 @@ final class SelectKeys {
           parent.getId()
               + " spans shards, so it can have no selectKey. Use useGeneratedKeys, or call it for each key.");
     }
+    Analysis analysis = single.analysis();
+    ShardMap group =
+        analysis == null || analysis.sharded().isEmpty()
+            ? route.group()
+            : analysis.sharded().get(0).group();
     int table = single.part().table();
-    return new Route.Beside(single.part().database(), table < 0 ? route.table() : table, true);
+    boolean takesRoutesSuffix = table < 0 && Objects.equals(group, route.group());
+    return new Route.Beside(
+        single.part().database(), takesRoutesSuffix ? route.table() : table, true, group);
   }
 
   private static Plan plan(

@@ -77,6 +77,7 @@ public sealed interface Route {
   /** A whole database, for the tables that are not split. */
   record Database(int database) implements Route {}
 
-  /** Where a selectKey runs: with its parent statement, whatever tables it names. */
-  record Beside(int database, int table, boolean writes) implements Route {}
+  /** Where a selectKey runs: with its parent statement, unless it names tables of another group. */
+  record Beside(int database, int table, boolean writes, @Nullable ShardMap parentGroup)
+      implements Route {}
 }

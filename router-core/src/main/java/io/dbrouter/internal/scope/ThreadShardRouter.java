@@ -86,10 +86,9 @@ public final class ThreadShardRouter implements ShardRouter {
   @Override
   public Optional<Shard> current() {
     Route route = routes.enclosing();
-    ShardMap group = route.group();
-    return group == null || route.table() < 0
+    return !map.equals(route.group()) || route.table() < 0
         ? Optional.empty()
-        : Optional.of(group.names().shard(route.database(), route.table()));
+        : Optional.of(map.names().shard(route.database(), route.table()));
   }
 
   @Override
