@@ -284,8 +284,8 @@ class LayoutRecordTest {
 
   @Test
   void aLaterFormatIsRefusedByName() {
-    shop.db02.execute("UPDATE db_router_layout SET format_version = 2");
+    shop.db02.execute("UPDATE db_router_layout SET format_version = 3");
 
-    assertDoesNotStart(List.of(), "has format 2");
+    assertDoesNotStart(List.of(), "has format 3");
   }
 }

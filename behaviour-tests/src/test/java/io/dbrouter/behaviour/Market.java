@@ -93,7 +93,7 @@ final class Market implements AutoCloseable {
   }
 
   /** Both sides add the options to their URLs. */
-  Market(String urlOptions) {
+  Market(String urlOptions, String... properties) {
     this.urlOptions = urlOptions;
     plain = new SingleConnectionDataSource(url(whole), whole.user(), whole.password(), true);
     Configuration configuration =
@@ -106,7 +106,7 @@ final class Market implements AutoCloseable {
             new SqlSessionTemplate(new SqlSessionFactoryBuilder().build(configuration))
                 .getMapper(Reader.Queries.class),
             new JdbcTemplate(plain));
-    app = start();
+    app = start(properties);
   }
 
   private String url(TestDatabase database) {

@@ -11,6 +11,7 @@ import org.apache.ibatis.annotations.Options;
 import org.apache.ibatis.annotations.Param;
 import org.apache.ibatis.annotations.ResultType;
 import org.apache.ibatis.annotations.Select;
+import org.apache.ibatis.annotations.Update;
 import org.apache.ibatis.session.ResultHandler;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowMapper;
@@ -36,6 +37,9 @@ record Reader(Reader.Queries mapper, JdbcTemplate jdbc) {
     @Select("${sql}")
     @Options(timeout = 1)
     List<Map<String, Object>> withinASecond(@Param("sql") String sql);
+
+    @Update("${sql}")
+    int change(String sql, List<?> v);
   }
 
   record Cell(String label, Object value) {}

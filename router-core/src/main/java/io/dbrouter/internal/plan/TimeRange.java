@@ -12,6 +12,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,7 @@ record TimeRange(LocalDateTime earliest, LocalDateTime latest) {
   private static final Duration ONE_ZONE = Duration.ofHours(18);
 
   /** A driver writes a value in one zone, the session reads it in a second, and a third cuts. */
-  private static final Duration THREE_ZONES = Duration.ofHours(48);
+  private static final Duration THREE_ZONES = Duration.ofDays(2);
 
   private static final Pattern PLAIN_TEXT =
       Pattern.compile("\\d{4}-\\d\\d-\\d\\d([ T]\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,9})?)?");
@@ -117,7 +118,9 @@ record TimeRange(LocalDateTime earliest, LocalDateTime latest) {
   /** Allows for a fraction that is rounded up to so many digits. */
   TimeRange rounded(int digits) {
     long step = (long) Math.pow(10, 9 - digits);
-    return new TimeRange(earliest, latest.plusNanos(Math.floorMod(-latest.getNano(), step)));
+    return new TimeRange(
+        earliest,
+        latest.plusNanos(Math.floorMod(-latest.getLong(ChronoField.NANO_OF_SECOND), step)));
   }
 
   /** What is just before it. */
