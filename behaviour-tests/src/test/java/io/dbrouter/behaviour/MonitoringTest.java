@@ -131,7 +131,7 @@ class MonitoringTest extends ShopTest {
       assertThat(meters.getMeters().stream().map(Meter::getId).toList().toString())
           .doesNotContain("" + ANN);
       assertThat(output.getAll())
-          .contains("db01: INSERT INTO invoice_002", "db02: SELECT COUNT(*)")
+          .contains("db01: INSERT INTO invoice_002", "db02: (SELECT COUNT(*)")
           .doesNotContain("" + ANN);
     } finally {
       org.springframework.boot.logging.LoggingSystem.get(getClass().getClassLoader())

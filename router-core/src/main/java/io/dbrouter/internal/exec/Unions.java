@@ -18,7 +18,10 @@ final class Unions {
   private static final int MOST_PARAMETERS = 30_000;
   private static final int MOST_CHARACTERS = 1_000_000;
 
-  private Unions() {}
+  /** H2 takes no WITH in a branch of a union. */
+private static final Pattern WITH = Pattern.compile("(?i)\\bWITH\\b");
+
+private Unions() {}
 
   /** The parts of each database, in their order. */
   static Collection<List<Plan.Part>> byDatabase(List<Plan.Part> parts) {
@@ -28,7 +31,7 @@ final class Unions {
   }
 
   /** Cuts one database's parts into runs that each fit one statement. */
-  static List<List<Plan.Part>> chunks(List<Plan.Part> local) {
+  static List<List<Plan.Part>> chunks(List<Plan.Part> local, Dialect dialect) {
     List<List<Plan.Part>> chunks = new ArrayList<>();
     long parameters = 0;
     long characters = 0;
@@ -39,7 +42,7 @@ final class Unions {
       if (chunks.isEmpty()
           || chunks.get(chunks.size() - 1).size() == MOST_PARTS
           || parameters > MOST_PARAMETERS
-          || characters > MOST_CHARACTERS) {
+          || characters > MOST_CHARACTERS || (dialect == Dialect.H2 && WITH.matcher(part.sql().text()).find())) {
         chunks.add(new ArrayList<>());
         parameters = own;
         characters = part.sql().text().length();

@@ -252,7 +252,7 @@ final class GroupStager {
       return combine(
           call,
           call.parts().stream()
-              .map(value -> add("(", value.span(), ")", null, true))
+              .map(this::keptApart)
               .collect(joining(", ", name + "(DISTINCT ", ")")));
     } else if (!name.equals("COUNT")
         && ADDED.contains(name)
@@ -275,7 +275,12 @@ final class GroupStager {
     return true;
   }
 
-  /** No two shards count the same key. */
+  /** No table has a column for a row of values, so each of those takes its own. */
+private String keptApart(Expr value) {
+ return value instanceof Expr.Row row ? row.parts().stream().map(this::keptApart).collect(joining(", ", "(", ")")) : add("(", value.span(), ")", null, true);
+}
+
+/** No two shards count the same key. */
   private boolean isDistinctKey(Expr.Call call) {
     return call.name().equals("COUNT")
         && !staging.locations.spansPeriods(leader)

@@ -84,7 +84,7 @@ public final class ListingCheck {
             TableNames existing = new TableNames(connection);
             for (String name : existing.all()) {
               boolean own =
-                  table instanceof Table && !keyed.split()
+                  (table instanceof Table && !keyed.split())
                       ? name.equalsIgnoreCase(table.name())
                       : table.equals(topology.findByPhysicalName(name));
               if (own) {
