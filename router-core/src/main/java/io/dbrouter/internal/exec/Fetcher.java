@@ -83,7 +83,7 @@ final class Fetcher implements AutoCloseable {
     try (Execution execution = new Execution(call, parts, false, true)) {
       List<ShardQuery> queries =
           Unions.byDatabase(parts).stream()
-              .flatMap(local -> Unions.chunks(local).stream())
+              .flatMap(local -> Unions.chunks(local, transfer.dialect()).stream())
               .map(
                   chunk ->
                       new ShardQuery(

@@ -114,7 +114,8 @@ final class MergedQuery {
     // MySQL streams only one result on a connection, and a sorted merge reads all at once.
     boolean onePerDatabase = streams && sorted && dialect == Dialect.MYSQL;
     return Unions.byDatabase(plan.parts()).stream()
-        .flatMap(local -> onePerDatabase ? Stream.of(local) : Unions.chunks(local).stream())
+        .flatMap(
+            local -> onePerDatabase ? Stream.of(local) : Unions.chunks(local, dialect).stream())
         .toList();
   }
 

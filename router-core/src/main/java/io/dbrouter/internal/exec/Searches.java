@@ -24,7 +24,7 @@ final class Searches {
           call.session(),
           database,
           connection -> {
-            for (List<Plan.Part> chunk : Unions.chunks(probes)) {
+            for (List<Plan.Part> chunk : Unions.chunks(probes, call.runner().dialect())) {
               Fragment sql = Unions.of(chunk, null).build();
               Traffic.log(database.name(), sql.text());
               try (Statement statement = recipe.openQuery(connection, sql.text(), false);

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.dbrouter.internal.plan.Plan;
+import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Fragment;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -19,9 +21,9 @@ final class Unions {
   private static final int MOST_CHARACTERS = 1_000_000;
 
   /** H2 takes no WITH in a branch of a union. */
-private static final Pattern WITH = Pattern.compile("(?i)\\bWITH\\b");
+  private static final Pattern WITH = Pattern.compile("(?i)\\bWITH\\b");
 
-private Unions() {}
+  private Unions() {}
 
   /** The parts of each database, in their order. */
   static Collection<List<Plan.Part>> byDatabase(List<Plan.Part> parts) {
@@ -42,7 +44,8 @@ private Unions() {}
       if (chunks.isEmpty()
           || chunks.get(chunks.size() - 1).size() == MOST_PARTS
           || parameters > MOST_PARAMETERS
-          || characters > MOST_CHARACTERS || (dialect == Dialect.H2 && WITH.matcher(part.sql().text()).find())) {
+          || characters > MOST_CHARACTERS
+          || (dialect == Dialect.H2 && WITH.matcher(part.sql().text()).find())) {
         chunks.add(new ArrayList<>());
         parameters = own;
         characters = part.sql().text().length();

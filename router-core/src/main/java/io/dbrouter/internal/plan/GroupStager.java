@@ -276,11 +276,13 @@ final class GroupStager {
   }
 
   /** No table has a column for a row of values, so each of those takes its own. */
-private String keptApart(Expr value) {
- return value instanceof Expr.Row row ? row.parts().stream().map(this::keptApart).collect(joining(", ", "(", ")")) : add("(", value.span(), ")", null, true);
-}
+  private String keptApart(Expr value) {
+    return value instanceof Expr.Row row
+        ? row.parts().stream().map(this::keptApart).collect(joining(", ", "(", ")"))
+        : add("(", value.span(), ")", null, true);
+  }
 
-/** No two shards count the same key. */
+  /** No two shards count the same key. */
   private boolean isDistinctKey(Expr.Call call) {
     return call.name().equals("COUNT")
         && !staging.locations.spansPeriods(leader)
