@@ -28,6 +28,7 @@ record Reader(Reader.Queries mapper, JdbcTemplate jdbc) {
 
   interface Queries {
     @Select("${sql}")
+    @SuppressWarnings("NonApiType") // MyBatis makes this type, which keeps the order of the columns
     List<LinkedHashMap<String, Object>> list(String sql, List<?> v);
 
     @Select("${sql}")
