@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.dbrouter.internal.plan.Plan;
+import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Fragment;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,9 @@ final class Unions {
   static final int MOST_PARTS = 64;
   private static final int MOST_PARAMETERS = 30_000;
   private static final int MOST_CHARACTERS = 1_000_000;
+
+  /** H2 takes no WITH in a branch of a union. */
+  private static final Pattern WITH = Pattern.compile("(?i)\\bWITH\\b");
 
   private Unions() {}
 
@@ -28,7 +33,7 @@ final class Unions {
   }
 
   /** Cuts one database's parts into runs that each fit one statement. */
-  static List<List<Plan.Part>> chunks(List<Plan.Part> local) {
+  static List<List<Plan.Part>> chunks(List<Plan.Part> local, Dialect dialect) {
     List<List<Plan.Part>> chunks = new ArrayList<>();
     long parameters = 0;
     long characters = 0;
@@ -39,7 +44,8 @@ final class Unions {
       if (chunks.isEmpty()
           || chunks.get(chunks.size() - 1).size() == MOST_PARTS
           || parameters > MOST_PARAMETERS
-          || characters > MOST_CHARACTERS) {
+          || characters > MOST_CHARACTERS
+          || (dialect == Dialect.H2 && WITH.matcher(part.sql().text()).find())) {
         chunks.add(new ArrayList<>());
         parameters = own;
         characters = part.sql().text().length();

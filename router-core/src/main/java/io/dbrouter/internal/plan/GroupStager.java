@@ -252,7 +252,7 @@ final class GroupStager {
       return combine(
           call,
           call.parts().stream()
-              .map(value -> add("(", value.span(), ")", null, true))
+              .map(this::keptApart)
               .collect(joining(", ", name + "(DISTINCT ", ")")));
     } else if (!name.equals("COUNT")
         && ADDED.contains(name)
@@ -273,6 +273,13 @@ final class GroupStager {
                 : Totals.of(
                     tokens.dialect(), name, index, index < types.size() ? types.get(index) : null));
     return true;
+  }
+
+  /** No table has a column for a row of values, so each of those takes its own. */
+  private String keptApart(Expr value) {
+    return value instanceof Expr.Row row
+        ? row.parts().stream().map(this::keptApart).collect(joining(", ", "(", ")"))
+        : add("(", value.span(), ")", null, true);
   }
 
   /** No two shards count the same key. */
