@@ -2,9 +2,14 @@ db-router:
   db-count: 2
   tb-count: 4
   schema: classpath:db/schema.sql
+  groups:
+    merchants: { db-count: 2, tb-count: 2 }
   tables:
     orders: { column: user_id }
     order_line: { column: user_id }
+    shop: { column: merchant_id, group: merchants }
+    country: { broadcast: true }
+    visit: { period: { column: seen_on, unit: month } }
   datasource-defaults: { username: sa }
   datasources:
     # DB_CLOSE_DELAY keeps an in-memory database alive while its pool has no connection.

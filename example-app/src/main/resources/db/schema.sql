@@ -23,3 +23,25 @@ CREATE TABLE order_line (
 );
 
 CREATE INDEX lines_by_user ON order_line (user_id);
+
+-- A dictionary. Every database has all of its rows, so any table can refer to it.
+CREATE TABLE country (
+  code CHAR(2)     NOT NULL PRIMARY KEY,
+  name VARCHAR(64) NOT NULL
+);
+
+-- Shops have another key than orders, and so a group of their own: shop_000 and shop_001.
+CREATE TABLE shop (
+  merchant_id  BIGINT       NOT NULL PRIMARY KEY,
+  name         VARCHAR(100) NOT NULL,
+  country_code CHAR(2)      NOT NULL,
+  CONSTRAINT shop_in_country FOREIGN KEY (country_code) REFERENCES country (code)
+);
+
+-- A log with one table for each month, such as visit_202612, in the default database.
+CREATE TABLE visit (
+  merchant_id BIGINT NOT NULL,
+  seen_on     DATE   NOT NULL
+);
+
+CREATE INDEX visits_by_shop ON visit (merchant_id, seen_on);

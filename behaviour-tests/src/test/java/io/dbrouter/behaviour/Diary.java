@@ -143,13 +143,15 @@ final class Diary implements AutoCloseable {
     return rows;
   }
 
-  /** Drops the past months, as an operator would, and empties all other tables. */
+  /** Drops all months but this and the next, as an operator would, and empties all other tables. */
   void empty() {
     for (TestDatabase database : List.of(db00, db01, db02)) {
       for (String table : List.of("visit", "ledger", "ping", "closing", "wallet")) {
         for (String physical : tables(database, table)) {
-          boolean past = table.matches("visit|ledger") && physical.compareTo(monthly(table, 0)) < 0;
-          database.execute((past ? "DROP TABLE " : "DELETE FROM ") + physical);
+          boolean extra =
+              table.matches("visit|ledger")
+                  && !List.of(monthly(table, 0), monthly(table, 1)).contains(physical);
+          database.execute((extra ? "DROP TABLE " : "DELETE FROM ") + physical);
         }
       }
     }

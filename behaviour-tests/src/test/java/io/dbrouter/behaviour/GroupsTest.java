@@ -248,4 +248,28 @@ class GroupsTest extends MallTest {
     Refusals.assertRefusal(
         () -> merchants.run(merchants.locate(tea), () -> sql.select("SELECT id FROM purchase")));
   }
+
+  @Test
+  void theEndpointShowsEveryKindOfTable() throws Exception {
+    try (var app =
+        start(
+            "spring.main.web-application-type=servlet",
+            "server.port=0",
+            "server.address=127.0.0.1",
+            "management.endpoints.web.exposure.include=dbrouter",
+            "db-router.layout-record=false",
+            "db-router.tables.region.broadcast=true")) {
+      assertThat(MonitoringTest.get(app, "dbrouter").replace('"', '\''))
+          .contains(
+              "{'name':'purchase','column':'user_id','split':true,'also':['order_no']}",
+              "'groups':{'merchants':{'dbCount':3,'tbCount':2,'hash':'jump','keyCase':'exact','databases':['db01','db02','db03'],'tables':[",
+              "'broadcastTables':['region']",
+              "{'name':'payout','column':'merchant_id','group':'merchants','periodColumn':'paid_on','unit':'year','zone':null}");
+      assertThat(MonitoringTest.get(app, "dbrouter/merchants/" + tea))
+          .isEqualTo("200 {\"database\":\"db03\",\"tableSuffix\":\"_m1\"}");
+      assertThat(MonitoringTest.get(app, "dbrouter/" + ann))
+          .isEqualTo("200 {\"database\":\"db01\",\"tableSuffix\":\"_003\"}");
+      assertThat(MonitoringTest.get(app, "dbrouter/sellers/" + tea)).startsWith("404");
+    }
+  }
 }

@@ -34,7 +34,7 @@ class MonitoringTest extends ShopTest {
         .run();
   }
 
-  private static String get(ConfigurableApplicationContext app, String path) throws Exception {
+  static String get(ConfigurableApplicationContext app, String path) throws Exception {
     URI uri =
         URI.create(
             "http://127.0.0.1:"

@@ -186,32 +186,28 @@ class PeriodCreationTest extends DiaryTest {
     addVisit(sql, 1, month(-12));
     addVisit(sql, 2, month(12));
     List<String> before = visitTables();
-    try {
-      for (LocalDateTime wrong :
-          List.of(
-              month(-12).minusSeconds(1),
-              month(13),
-              month(0).withYear(1970),
-              month(0).withYear(9999))) {
-        assertThatThrownBy(() -> addVisit(sql, 3, wrong))
-            .matches(Refusals::isRefusal)
-            .hasStackTraceContaining("db-router.tables.visit.period.back");
-      }
-      Refusals.assertRefusal(
-          () ->
-              sql.update(
-                  "INSERT INTO visit (page_id, seen_at) VALUES (3, #{v[0]}), (4, #{v[1]})",
-                  month(0),
-                  month(-13)));
-      assertThat(visitTables()).isEqualTo(before);
-
-      diary.db00.execute(
-          "ALTER TABLE " + visit(-12) + " RENAME TO " + visit(-40), "DELETE FROM " + visit(-40));
-      addVisit(sql, 5, month(-40));
-      assertThat(storedVisits()).containsExactly(visit(-40) + " 5", visit(12) + " 2");
-    } finally {
-      diary.db00.execute("DROP TABLE " + visit(12));
+    for (LocalDateTime wrong :
+        List.of(
+            month(-12).minusSeconds(1),
+            month(13),
+            month(0).withYear(1970),
+            month(0).withYear(9999))) {
+      assertThatThrownBy(() -> addVisit(sql, 3, wrong))
+          .matches(Refusals::isRefusal)
+          .hasStackTraceContaining("db-router.tables.visit.period.back");
     }
+    Refusals.assertRefusal(
+        () ->
+            sql.update(
+                "INSERT INTO visit (page_id, seen_at) VALUES (3, #{v[0]}), (4, #{v[1]})",
+                month(0),
+                month(-13)));
+    assertThat(visitTables()).isEqualTo(before);
+
+    diary.db00.execute(
+        "ALTER TABLE " + visit(-12) + " RENAME TO " + visit(-40), "DELETE FROM " + visit(-40));
+    addVisit(sql, 5, month(-40));
+    assertThat(storedVisits()).containsExactly(visit(-40) + " 5", visit(12) + " 2");
   }
 
   @Test

@@ -42,7 +42,7 @@ final class RunningApp implements AutoCloseable {
   }
 
   Reply place(String order) throws Exception {
-    return send("POST", "/orders", "application/json", order);
+    return post("/orders", order);
   }
 
   Reply send(String method, String path, String contentType, String body) throws Exception {
@@ -54,6 +54,14 @@ final class RunningApp implements AutoCloseable {
             .build();
     HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
     return new Reply(response.statusCode(), response.body());
+  }
+
+  Reply post(String path, String body) throws Exception {
+    return send("POST", path, "application/json", body);
+  }
+
+  Shard locateMerchant(long merchantId) {
+    return context.getBean(ShardRouter.class).group("merchants").locate(merchantId);
   }
 
   Shard locate(String userId) {
@@ -78,6 +86,15 @@ final class RunningApp implements AutoCloseable {
       }
     }
     return places;
+  }
+
+  /** The first value that a query gives in one physical database. */
+  String value(String database, String query) throws SQLException {
+    try (Connection connection = connect(database);
+        Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(query)) {
+      return rows.next() ? rows.getString(1) : "";
+    }
   }
 
   void execute(String database, String sql) throws SQLException {

@@ -26,6 +26,7 @@ class SampleOrdersTest {
       assertThat(app.get("/orders?userId=customer1").body()).isEqualTo(firstRun);
       assertThat(app.rows("orders", "TRUE")).hasSize(24);
       assertThat(app.rows("order_line", "TRUE")).hasSize(48);
+      assertThat(app.get("/shops/1/visits?days=366").json().get("count").intValue()).isEqualTo(3);
     }
   }
 }

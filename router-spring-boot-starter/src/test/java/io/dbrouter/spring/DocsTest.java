@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -53,6 +54,13 @@ class DocsTest {
     }
   }
 
+  private static Stream<String> settings(String prefix, Class<?> record) {
+    return Stream.of(record.getRecordComponents())
+        .map(
+            setting ->
+                prefix + setting.getName().replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT));
+  }
+
   @Test
   void theTableOfPropertiesMatchesTheMetadata() throws IOException {
     List<String> known =
@@ -61,8 +69,11 @@ class DocsTest {
             "$.properties[*].name");
     // Metadata does not reach into a map's values, and a data source has the defaults' settings.
     Stream<String> inMaps =
-        Stream.of(RouterProperties.TableProperties.class.getRecordComponents())
-            .map(setting -> "tables.*." + setting.getName());
+        Stream.of(
+                settings("groups.*.", RouterProperties.GroupProperties.class),
+                settings("tables.*.", RouterProperties.TableProperties.class),
+                settings("tables.*.period.", RouterProperties.PeriodProperties.class))
+            .flatMap(names -> names);
     List<String> expected =
         Stream.concat(
                 known.stream()

@@ -76,6 +76,69 @@ class StartUpTest {
     assertThat(output).doesNotContain("hunter2");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      ~column=k ~group=shops                            | ~group is 'shops'
+      ~column=k groups.shops.db-count=3                 | db-router.datasources.db03 is missing
+      ~column=k groups.shops.db-count=0                 | db-router.groups.shops.db-count is 0
+      ~column=k groups.shops.tb-count=5000              | db-router.groups.shops.tb-count is 5000
+      ~column=k groups.shops.hash=murmur                | db-router.groups.shops.hash is 'murmur'
+      ~column=k groups.shops.hash=mask tbCount=3        | db-router.groups.shops.hash
+      ~column=k groups.shops.table-suffix-pattern=_x    | db-router.groups.shops.table-suffix-pattern
+      ~column=k groups.shops.key-case=lower             | no such property: db-router.groups.shops.key-case
+      groups.shops.db-count=1                           | db-router.groups.shops is set, but db-router.tables is not
+      ~broadcast=true ~column=k                         | ~column is set, but so is broadcast
+      ~broadcast=true ~split=true                       | ~split is set, but so is broadcast
+      ~broadcast=true ~also=n                           | ~also is set, but so is broadcast
+      ~broadcast=true ~period.unit=day                  | ~period is set, but so is broadcast
+      ~broadcast=true ~group=shops groups.shops.hash=jump | ~group is set, but so is broadcast
+      ~broadcast=maybe                                  | ~broadcast has a value that does not fit
+      ~period=month                                     | ~period
+      ~period.unit=month                                | ~period.column is missing
+      ~period.column=t                                  | ~period.unit is missing
+      ~period.column=t ~period.unit=week                | ~period.unit is week
+      ~period.column=t ~period.unit=day ~period.zone=CN | ~period.zone is 'CN'
+      ~period.column=t ~period.unit=day ~period.back=-1 | ~period.back is -1
+      ~period.column=t ~period.unit=day ~split=true     | ~split is set, but so is period
+      ~period.column=t ~period.unit=day ~column=T       | ~period.column is a key column too
+      ~period.column=t ~period.unit=day ~group=shops groups.shops.hash=jump | ~group is set, but column is not
+      ~period.column=t ~period.unit=year tables.note_2026.broadcast=true    | db-router.tables.note_2026 has the name of a physical table
+      ~split=false ~also=n                              | ~also is set, but column is not
+      ~column=k ~also=K                                 | ~also has 'K'
+      ~column=k ~also=n,n                               | ~also has 'n'
+      ~column=user_id ~also=bdy schema=classpath:schema/notes.sql | db-router.tables.note names the column bdy
+      """)
+  void namesTheBadPropertyOfATableOrGroup(String properties, String expected) {
+    assertThat(report(applications.with(properties.replace("~", "tables.note.").split(" "))))
+        .contains(expected.replace("~", "db-router.tables.note."));
+  }
+
+  @Test
+  void refusesAChangeOfATablesGroup() {
+    ApplicationContextRunner recorded =
+        applications.with("tables.note.column=user_id", "groups.shops.tb-count=4");
+    recorded.run(context -> assertThat(context).hasNotFailed());
+
+    assertThat(report(recorded.withPropertyValues("db-router.tables.note.group=shops")))
+        .contains("note by user_id in shops", "db-router reshard run");
+  }
+
+  @Test
+  void refusesAnAnnotationWithAnUnknownGroup() {
+    assertThat(report(applications.with().with(Applications.mapper(OfNoGroup.class))))
+        .contains("OfNoGroup.find", "'shops'", "db-router.groups");
+  }
+
+  interface OfNoGroup {
+    @DBRouter(key = "id", group = "shops")
+    @Select("SELECT 1")
+    int find(long id);
+  }
+
   @Test
   void refusesOneDatabaseListedTwice() {
     assertThat(report(applications.with("datasources.db02.url=" + applications.url("db01"))))

@@ -61,7 +61,7 @@ public final class LayoutCheck {
     boolean writes = verify();
     meanwhile.run();
     if (writes) {
-      listings.checkCopiesExist();
+      listings.checkCreated();
       writeAll();
     }
   }

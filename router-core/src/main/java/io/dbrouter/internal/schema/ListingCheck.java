@@ -98,9 +98,13 @@ public final class ListingCheck {
   }
 
   /**
-   * Once the schema script has run, a broadcast table must be in all databases, or still in none.
+   * Once the schema script has run, the columns of {@code also} must exist, and a broadcast table
+   * must be in all databases, or still in none.
    */
-  void checkCopiesExist() {
+  void checkCreated() {
+    topology.listed().stream()
+        .filter(table -> !(table instanceof BroadcastTable))
+        .forEach(table -> check(table, 1));
     topology
         .listed(BroadcastTable.class)
         .forEach(
