@@ -34,7 +34,7 @@ class DifferentialTest {
   }
 
   private static Reader.Way way(int round) {
-    return Reader.Way.values()[round % Reader.Way.values().length];
+    return List.of(Reader.Way.values()).get(round % Reader.Way.values().length);
   }
 
   @Test

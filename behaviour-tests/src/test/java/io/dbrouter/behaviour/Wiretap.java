@@ -68,7 +68,9 @@ final class Wiretap {
             return proxy == args[0];
           }
           String sql = args != null && args[0] instanceof String text ? text : prepared;
-          if (name.startsWith("execute") || name.equals("addBatch")) {
+          // A query with LIMIT 0 only asks for the types of its columns.
+          if ((name.startsWith("execute") || name.equals("addBatch"))
+              && !sql.endsWith(" LIMIT 0")) {
             PHYSICAL
                 .matcher(sql)
                 .results()
