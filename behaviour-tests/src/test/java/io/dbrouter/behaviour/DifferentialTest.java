@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dbrouter.ShardRouter;
 import io.dbrouter.testing.Server;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -98,7 +99,8 @@ class DifferentialTest {
   @Test
   void anAccountWithoutTemporaryTablesKeepsItsAnswersAndIsToldWhatItLacks() {
     assumeTrue(Market.server.kind() != Server.Kind.H2, "H2 has no such right");
-    try (ReadingAccount account = new ReadingAccount(market);
+    try (ReadingAccount account =
+            new ReadingAccount(List.of(market.db00, market.db01, market.db02));
         Market.Instance limited = market.start(account.properties())) {
       assertReleasedShapesAreAnswered(limited, "no temporary tables");
 

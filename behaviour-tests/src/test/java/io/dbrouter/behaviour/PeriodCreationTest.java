@@ -8,6 +8,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.dbrouter.spring.internal.RunningRouter;
 import io.dbrouter.testing.Server;
 import io.dbrouter.testing.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -24,6 +27,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -240,6 +244,93 @@ class PeriodCreationTest extends DiaryTest {
             CompletableFuture.runAsync(() -> addVisit(its, 4, month(-5))).join();
             assertThat(jdbc.queryForList("SELECT page_id FROM visit", Long.class)).hasSize(4);
           });
+    }
+  }
+
+  @Test
+  void aTransactionDoesNotWaitForItselfOnAnotherInstancesTable() {
+    try (var other = diary.start()) {
+      other
+          .getBean(AnySql.class)
+          .update(
+              "INSERT INTO ledger (id, user_id, booked_at) VALUES (1, #{v[0]}, #{v[1]})",
+              ANN,
+              month(-9));
+    }
+
+    transaction.executeWithoutResult(
+        status -> {
+          assertThat(sql.update("DELETE FROM ledger WHERE user_id = #{v[0]}", ANN)).isOne();
+          book(2, ANN, 10, month(-9));
+        });
+
+    assertThat(diary.stored("id", "ledger")).containsExactly("db01." + ledger(-9) + " 2");
+  }
+
+  @Test
+  void aTableThatWasLeftHalfwayIsFinished() {
+    assumeTrue(server.kind() != Server.Kind.POSTGRESQL, "there a table is made in one transaction");
+    diary.db01.execute(
+        diary.spelled(
+            "CREATE TABLE "
+                + ledger(-8)
+                + " (id BIGINT PRIMARY KEY, user_id BIGINT, amount INT, booked_at DATETIME(6))"));
+
+    book(1, ANN, 10, month(-8));
+
+    assertThat(diary.stored("note", "ledger")).containsExactly("db01." + ledger(-8) + " n");
+  }
+
+  @Test
+  void aTableWhoseLastStepFailsIsNotLeftHalfway() throws IOException {
+    assumeTrue(server.kind() == Server.Kind.POSTGRESQL, "only there can DDL be rolled back");
+    Path script =
+        Files.writeString(
+            Path.of("target", "diary-halfway.sql"),
+            diary.script() + "CREATE INDEX extra ON ledger (memo);");
+    for (TestDatabase shard : List.of(diary.db01, diary.db02)) {
+      diary.tables(shard, "ledger").forEach(name -> shard.execute("DROP TABLE " + name));
+    }
+
+    assertThatThrownBy(() -> diary.start("db-router.schema=" + script.toUri()).close())
+        .hasStackTraceContaining("\"memo\" does not exist");
+
+    assertThat(diary.tables(diary.db01, "ledger")).isEmpty();
+  }
+
+  @Test
+  void anAccountThatMayNotCreateTablesUsesThoseThatExist() {
+    assumeTrue(server.kind() != Server.Kind.H2, "H2's tests have one account");
+    addVisit(sql, 1, month(-1));
+    diary.db00.execute("DROP TABLE " + visit(1));
+
+    try (var account = new ReadingAccount(List.of(diary.db00, diary.db01, diary.db02));
+        var instance =
+            diary.start(
+                Stream.concat(Stream.of(account.properties()), Stream.of(NO_SCRIPT))
+                    .toArray(String[]::new))) {
+      assertThat(instance.getBean(AnySql.class).select("SELECT page_id FROM visit"))
+          .containsExactly("1");
+    }
+    assertThat(visitTables()).containsExactly(visit(-1), visit(0));
+  }
+
+  @Test
+  void rowsInAPlainTableStopStartUp() {
+    diary.db00.execute(
+        "CREATE TABLE click (made_on DATE)", "INSERT INTO click VALUES (CURRENT_DATE)");
+    try {
+      assertThatThrownBy(
+              () ->
+                  diary
+                      .start(
+                          "db-router.tables.click.period.column=made_on",
+                          "db-router.tables.click.period.unit=day")
+                      .close())
+          .rootCause()
+          .hasMessageContainingAll("db00.click", "db-router reshard run");
+    } finally {
+      diary.db00.execute("DROP TABLE click");
     }
   }
 

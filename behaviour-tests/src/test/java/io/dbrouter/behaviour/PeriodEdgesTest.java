@@ -208,6 +208,11 @@ class PeriodEdgesTest extends DiaryTest {
     Refusals.assertRefusal(
         () ->
             sql.update(
+                "MERGE INTO visit v USING page p ON v.page_id = p.id WHEN NOT MATCHED THEN INSERT (page_id, seen_at) VALUES (p.id, #{v[0]})",
+                month(0)));
+    Refusals.assertRefusal(
+        () ->
+            sql.update(
                 "INSERT INTO visit (page_id, seen_at) VALUES (1, (SELECT MAX(seen_at) FROM visit))"));
     Refusals.assertRefusal(
         () -> sql.update("INSERT INTO visit (page_id, seen_at) SELECT id, sent_at FROM ping"));
@@ -297,10 +302,19 @@ class PeriodEdgesTest extends DiaryTest {
       made_at INSTANT | db-router.tables.click.period.zone is missing
       made_at BIGINT  | db-router.tables.click.period.column is
       other DATE      | has no such column
+      made_at DERIVED | which the database changes by itself
       """)
   void aColumnThatCannotTellAPeriodStopsStartUp(String column, String expected) {
     String table = Diary.monthly("click", -1);
-    diary.db00.execute(diary.spelled("CREATE TABLE " + table + " (" + column + ")"));
+    diary.db00.execute(
+        diary.spelled(
+            "CREATE TABLE "
+                + table
+                + " ("
+                + column.replace(
+                    "DERIVED",
+                    "DATE GENERATED ALWAYS AS (DATE '2026-01-01')" + server.pick("", "", " STORED"))
+                + ")"));
     try {
       assertThatThrownBy(
               () ->

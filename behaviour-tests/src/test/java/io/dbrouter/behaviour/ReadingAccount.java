@@ -6,18 +6,24 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** An account on MySQL or PostgreSQL that may read a market's tables, and create none. */
+/**
+ * An account on MySQL or PostgreSQL that may read the tables of db00, db01 and db02, and create
+ * none.
+ */
 final class ReadingAccount implements AutoCloseable {
   private final String name = "db_router_" + UUID.randomUUID().toString().substring(24);
   private final String password = UUID.randomUUID().toString();
-  private final boolean mysql = Market.server.kind() == Server.Kind.MYSQL;
-  private final Market market;
+  private final boolean mysql = Server.configured().kind() == Server.Kind.MYSQL;
+  private final List<TestDatabase> databases;
 
-  ReadingAccount(Market market) {
-    this.market = market;
-    market.db00.execute(
-        "CREATE USER %s %s '%s'".formatted(name, mysql ? "IDENTIFIED BY" : "PASSWORD", password));
-    for (TestDatabase database : List.of(market.db00, market.db01, market.db02)) {
+  ReadingAccount(List<TestDatabase> databases) {
+    this.databases = databases;
+    databases
+        .get(0)
+        .execute(
+            "CREATE USER %s %s '%s'"
+                .formatted(name, mysql ? "IDENTIFIED BY" : "PASSWORD", password));
+    for (TestDatabase database : databases) {
       if (mysql) {
         database.execute("GRANT SELECT ON * TO " + name);
       } else {
@@ -40,8 +46,8 @@ final class ReadingAccount implements AutoCloseable {
   @Override
   public void close() {
     if (!mysql) {
-      market.everywhere("DROP OWNED BY " + name);
+      databases.forEach(database -> database.execute("DROP OWNED BY " + name));
     }
-    market.db00.execute("DROP USER " + name);
+    databases.get(0).execute("DROP USER " + name);
   }
 }

@@ -72,6 +72,22 @@ public final class PeriodDdl {
     }
   }
 
+  /** On PostgreSQL, others see all of the DDL or none. The other products commit each statement. */
+  static <T> T asOneStep(Connection connection, Dialect dialect, Work<T> ddl) throws SQLException {
+    if (dialect != Dialect.POSTGRESQL) {
+      return ddl.run(connection);
+    }
+    connection.setAutoCommit(false);
+    try {
+      T result = ddl.run(connection);
+      connection.commit();
+      return result;
+    } finally {
+      connection.rollback();
+      connection.setAutoCommit(true);
+    }
+  }
+
   /** With the model's columns, defaults, indexes and constraints, and a counter of its own. */
   static void copy(Connection connection, Dialect dialect, String model, String name)
       throws SQLException {

@@ -139,10 +139,14 @@ public final class PeriodTables {
       PeriodDdl.impatiently(
           connection,
           dialect,
-          own -> {
-            definition.apply(own, site.database().name(), suffix);
-            return true;
-          });
+          own ->
+              PeriodDdl.asOneStep(
+                  own,
+                  dialect,
+                  unused -> {
+                    definition.apply(own, site.database().name(), suffix);
+                    return true;
+                  }));
       return;
     } else if (existing.isEmpty()) {
       throw new Misconfiguration(

@@ -106,7 +106,7 @@ final class PeriodView implements Periods {
       return true;
     }
     boolean exists = existing(table, database).contains(period);
-    if (exists && tables.isWhole(site, period)) {
+    if (exists && (tables.isWhole(site, period) || !mayNeedFinishing(site))) {
       return true;
     } else if (!exists && !site.table().period().mayGetTable(period)) {
       return false;
@@ -116,6 +116,18 @@ final class PeriodView implements Periods {
             session, site.database(), connection -> tables.create(connection, site, period));
     changed |= !periods.equals(listed.put(site, periods));
     return true;
+  }
+
+  /**
+   * Whether to repeat the definition of another instance's table, which may be halfway. On
+   * PostgreSQL none is. On H2 the repetition would wait for the caller's own locks.
+   */
+  private boolean mayNeedFinishing(Site site) throws SQLException {
+    return switch (site.database().dialect()) {
+      case MYSQL -> true;
+      case POSTGRESQL -> false;
+      case H2 -> !session.hasWritten(site.database());
+    };
   }
 
   @Override

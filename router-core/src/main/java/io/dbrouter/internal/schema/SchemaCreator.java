@@ -2,10 +2,12 @@ package io.dbrouter.internal.schema;
 
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.connection.Databases;
+import io.dbrouter.internal.connection.Failures;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -50,9 +52,8 @@ public final class SchemaCreator {
       Script script, Script.Step step, String database, Connection connection) {
     boolean createsTable = step.origin().kind() == DdlStatement.Kind.CREATES_TABLE;
     for (int attempt = 1; ; attempt++) {
-      try (Statement statement = connection.createStatement()) {
-        statement.setEscapeProcessing(false);
-        statement.execute(step.sql());
+      try {
+        execute(connection, step.sql());
         return true;
       } catch (SQLException e) {
         // A new table can also fail on a name that another table has taken.
@@ -87,11 +88,25 @@ public final class SchemaCreator {
   }
 
   private static boolean exists(Connection connection, String table) {
-    try (Statement statement = connection.createStatement()) {
-      statement.execute("SELECT 1 FROM " + table + " WHERE 1 = 0");
+    try {
+      execute(connection, "SELECT 1 FROM " + table + " WHERE 1 = 0");
       return true;
     } catch (SQLException missing) {
       return false;
+    }
+  }
+
+  /** A failure leaves the connection's transaction usable, if it has one. */
+  private static void execute(Connection connection, String sql) throws SQLException {
+    Savepoint before = connection.getAutoCommit() ? null : connection.setSavepoint();
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.execute(sql);
+    } catch (SQLException e) {
+      if (before != null) {
+        Failures.after(e, () -> connection.rollback(before));
+      }
+      throw e;
     }
   }
 }
