@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /** A query across shards that ends early stops all its parts, and leaves nothing behind. */
 public class CancellationTest {
@@ -110,6 +111,16 @@ public class CancellationTest {
             e ->
                 assertThat(NestedExceptionUtils.getMostSpecificCause(e).toString())
                     .containsPattern("(?i)time.?out|timed out|cancel"));
+  }
+
+  @Test
+  void aTimeoutAlsoBoundsThePartsThatAStreamStartsLater() {
+    eachTableTakes(market.db02, SLOW_MILLIS);
+    JdbcTemplate jdbc = new JdbcTemplate(market.app.bean(javax.sql.DataSource.class));
+    jdbc.setFetchSize(10 * ROWS);
+    jdbc.setQueryTimeout(1);
+    assertThatThrownBy(() -> jdbc.queryForList("SELECT id FROM sale"))
+        .hasMessageContaining("timeout of 1 s");
   }
 
   @ParameterizedTest

@@ -85,9 +85,16 @@ final class Comparison {
             .map(
                 row ->
                     row.stream()
-                        .map(cell -> cell.label() + "=" + text(cell.value(), anySpelling, floating))
+                        .map(cell -> label(cell) + "=" + text(cell.value(), anySpelling, floating))
                         .collect(joining(", ", "[", "]")));
     return (query.ordered() ? rows : rows.sorted()).toList();
+  }
+
+  /** H2 labels a subquery with its own rewriting of the text. */
+  private static String label(Reader.Cell cell) {
+    return Market.server.kind() == Server.Kind.H2 && cell.label().startsWith("(SELECT")
+        ? "subquery"
+        : cell.label();
   }
 
   /** Any of a group's equal spellings may stand for it, and floats may round differently. */

@@ -24,7 +24,7 @@ class DifferentialTest {
 
   @BeforeAll
   static void fill() {
-    market = new Market();
+    market = new Market("", QueryGenerator.PERIODS);
     new QueryGenerator(SEED, Market.server).fill(market, 60, 400);
   }
 
@@ -51,7 +51,7 @@ class DifferentialTest {
   @Test
   void alsoWhenMostShardsAreEmpty() {
     QueryGenerator other = new QueryGenerator(SEED + 1, Market.server);
-    try (Market small = new Market()) {
+    try (Market small = new Market("", QueryGenerator.PERIODS)) {
       other.fill(small, 3, 20);
       Comparison comparison = new Comparison(small.unsharded, small.app.reader());
       for (int round = 0; round <= ROUNDS / 5; round++) {

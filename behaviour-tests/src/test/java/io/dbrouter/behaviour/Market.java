@@ -47,6 +47,7 @@ final class Market implements AutoCloseable {
   final Instance app;
 
   private final String urlOptions;
+  private final String[] common;
   private final SingleConnectionDataSource plain;
 
   @EnableAutoConfiguration
@@ -92,9 +93,10 @@ final class Market implements AutoCloseable {
     this("");
   }
 
-  /** Both sides add the options to their URLs. */
-  Market(String urlOptions) {
+  /** Both sides add the options to their URLs, and every instance gets the properties. */
+  Market(String urlOptions, String... properties) {
     this.urlOptions = urlOptions;
+    this.common = properties;
     plain = new SingleConnectionDataSource(url(whole), whole.user(), whole.password(), true);
     Configuration configuration =
         new Configuration(new Environment("plain", new SpringManagedTransactionFactory(), plain));
@@ -149,7 +151,7 @@ final class Market implements AutoCloseable {
                         "db-router.datasources.%s.url=%s".formatted(name, url(database)),
                         "db-router.datasources.%s.driver-class-name=%s"
                             .formatted(name, MeteredDriver.class.getName())));
-    return new Instance(builder.properties(properties).run());
+    return new Instance(builder.properties(common).properties(properties).run());
   }
 
   /** Runs the statements in all four databases. */

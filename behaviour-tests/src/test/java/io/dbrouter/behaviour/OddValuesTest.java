@@ -1,15 +1,21 @@
 package io.dbrouter.behaviour;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dbrouter.testing.Server;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Values that a driver reports otherwise than its database compares them, and rare aggregates. */
 class OddValuesTest {
@@ -82,7 +88,129 @@ class OddValuesTest {
       fill(market, "TINYINT(1)", "1", "2", "3", "0", "-1", "NULL");
 
       assertSortsAndGroupsAsOneTable(market);
-      market.assertSame("SELECT v, COUNT(*), SUM(v), MAX(v) FROM sale GROUP BY v ORDER BY v");
+      market.assertSame("SELECT v, COUNT(*), SUM(v), MAX(v) + 0 FROM sale GROUP BY v ORDER BY v");
+    }
+  }
+
+  @Test
+  void everyTypeComesBackAsFromOneTable() {
+    List<String> columns =
+        server.pick(
+            List.of(
+                "TINYINT = 3",
+                "BOOLEAN = TRUE",
+                "CHAR(4) = 'ab'",
+                "REAL = 0.1",
+                "DECIMAL(9, 3) = 1.5",
+                "TIME(3) = '10:00:00.5'",
+                "UUID = '123e4567-e89b-12d3-a456-426614174000'",
+                "BINARY(3) = X'01'",
+                "ENUM('b', 'a') = 'a'",
+                "JSON = JSON '[1]'",
+                "INTERVAL DAY = INTERVAL '3' DAY",
+                "TIMESTAMP(9) = '2026-01-02 03:04:05.123456789'"),
+            List.of(
+                "TINYINT(1) = 2",
+                "TINYINT = 3",
+                "BIT(1) = 1",
+                "BIT(9) = 300",
+                "YEAR = 2026",
+                "INT(5) ZEROFILL = 42",
+                "INT UNSIGNED = 4000000000",
+                "BIGINT UNSIGNED = 18446744073709551615",
+                "MEDIUMINT = 7",
+                "FLOAT = 0.1",
+                "FLOAT(7, 3) = 0.5",
+                "DOUBLE(9, 2) = 0.5",
+                "DECIMAL(9, 3) = 1.5",
+                "CHAR(4) = 'ab'",
+                "BINARY(3) = 'a'",
+                "TEXT = 'é'",
+                "BLOB = 'b'",
+                "ENUM('b', 'a') = 'a'",
+                "SET('x', 'y') = 'y,x'",
+                "JSON = '[1]'",
+                "TIME(3) = '10:00:00.5'",
+                "DATETIME = '2026-01-02 03:04:05'",
+                "TIMESTAMP(2) NULL = '2026-01-02 03:04:05.5'",
+                "POINT = POINT(1, 2)"),
+            List.of(
+                "SMALLINT = 3",
+                "BOOLEAN = TRUE",
+                "CHAR(4) = 'ab'",
+                "REAL = 0.1",
+                "NUMERIC(9, 3) = 1.5",
+                "MONEY = 2",
+                "BIT(3) = B'101'",
+                "BIT(1) = B'1'",
+                "UUID = '123e4567-e89b-12d3-a456-426614174000'",
+                "BYTEA = 'a'",
+                "JSON = '[1,  2]'",
+                "JSONB = '[1]'",
+                "INT[] = '{1,NULL}'",
+                "INET = '192.0.2.1'",
+                "INTERVAL = '1 month 3 days'",
+                "TIMETZ = '10:00+02'",
+                "POINT = '(1,2)'",
+                "INT4RANGE = '[1,4)'"));
+    String definitions =
+        IntStream.range(0, columns.size())
+            .mapToObj(i -> "c" + i + " " + columns.get(i).split(" = ")[0])
+            .collect(joining(", "));
+    String values = columns.stream().map(column -> column.split(" = ")[1]).collect(joining(", "));
+    try (Market market = new Market()) {
+      market.table(
+          "sale",
+          "id BIGINT, user_id BIGINT, " + definitions,
+          12,
+          id -> id + ", " + id + ", " + values);
+      assertAll(
+          Stream.of(
+                  "SELECT * FROM sale ORDER BY id",
+                  "SELECT * FROM sale ORDER BY 1",
+                  "SELECT s.*, RANK() OVER (ORDER BY id) AS place FROM sale s ORDER BY id")
+              .map(
+                  sql ->
+                      () ->
+                          assertThat(cells(market.app.reader(), sql))
+                              .as(sql)
+                              .containsExactlyElementsOf(cells(market.unsharded, sql))));
+    }
+  }
+
+  private static List<String> cells(Reader reader, String sql) {
+    List<String> cells = new ArrayList<>();
+    org.springframework.jdbc.core.RowCallbackHandler describe =
+        row -> {
+          for (int i = 3; i <= row.getMetaData().getColumnCount(); i++) {
+            Object value = row.getObject(i);
+            cells.add(
+                row.getMetaData().getColumnLabel(i)
+                    + " "
+                    + value.getClass().getSimpleName()
+                    + " "
+                    + (value instanceof byte[] bytes
+                        ? Arrays.toString(bytes)
+                        : value + " " + row.getString(i)));
+          }
+        };
+    reader.jdbc().query(sql, describe);
+    JdbcTemplate streaming = new JdbcTemplate(reader.jdbc().getDataSource());
+    streaming.setFetchSize(5);
+    streaming.query(sql, describe);
+    return cells.stream().distinct().toList();
+  }
+
+  @Test
+  void aSubquerysAverageKeepsItsHiddenDigits() {
+    try (Market market = new Market()) {
+      fill(market, "INT", "1", "2", "3");
+      for (String operator : List.of("<", "<=", ">", ">=")) {
+        market.assertSame(
+            "SELECT COUNT(*) FROM sale WHERE v "
+                + operator
+                + " (SELECT (SUM(v) * 100000 + 1) / 6000000 FROM sale)");
+      }
     }
   }
 

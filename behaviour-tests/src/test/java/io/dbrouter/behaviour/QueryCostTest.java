@@ -110,6 +110,9 @@ class QueryCostTest {
           5  | WITH days AS (SELECT sold_on, SUM(price) AS total FROM sale GROUP BY sold_on) SELECT MAX(total) FROM days
           2  | SELECT COUNT(*) FROM sale UNION ALL SELECT COUNT(*) FROM refund ORDER BY 1
           3  | SELECT id FROM sale WHERE price > (SELECT MAX(price) - 3 FROM sale) ORDER BY 1
+          2  | SELECT COUNT(*) FROM sale WHERE price > (SELECT AVG(price) FROM sale)
+          10 | SELECT s.id, p.cost FROM sale s LEFT JOIN product p ON p.id = s.merchant_id ORDER BY s.price DESC, s.id LIMIT 5
+          10 | SELECT s.id, (SELECT MAX(t.title) FROM store t WHERE t.id = s.merchant_id) AS title FROM sale s ORDER BY s.id LIMIT 5
           5  | SELECT s.id, t.title FROM sale s JOIN store t ON t.merchant_id = s.merchant_id WHERE s.user_id = 7 ORDER BY 1
           5  | SELECT s.id, t.title FROM sale s LEFT JOIN store t ON t.id = s.merchant_id WHERE s.id < 6 ORDER BY 1
           5  | SELECT s.id, p.cost FROM sale s JOIN product p ON p.id = s.merchant_id WHERE s.user_id = 7 ORDER BY 1

@@ -2,12 +2,15 @@ package io.dbrouter.behaviour;
 
 import static java.util.stream.Collectors.joining;
 
+import io.dbrouter.ShardRouter;
 import io.dbrouter.testing.Server;
+import io.dbrouter.testing.TestDatabase;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -52,6 +55,15 @@ final class QueryGenerator {
   private static final List<String> CITIES =
       List.of("Aachen", "Ärzen", "Afrika", "bonn", "Chur", "Hof", "Öhe", "Ofen", "Ulm", "zell");
   private static final Pattern ENDING = Pattern.compile(" (?:BY#(\\d)|PAGE#)$");
+
+  /** The tables by period that {@link #fill} needs. Only ledger also has a key. */
+  static final String[] PERIODS = {
+    "db-router.tables.visit.period.column=seen_on",
+    "db-router.tables.visit.period.unit=month",
+    "db-router.tables.ledger.column=user_id",
+    "db-router.tables.ledger.period.column=seen_on",
+    "db-router.tables.ledger.period.unit=month"
+  };
 
   private final Random random;
   private final Grammar grammar;
@@ -100,6 +112,44 @@ final class QueryGenerator {
         "id INT PRIMARY KEY, title VARCHAR(20), cost INT, name VARCHAR(9)",
         30,
         id -> "%d, 'product %d', %d, '%s'".formatted(id, id, id * 7 % 40, pick(TEXTS)));
+    ShardRouter router = market.app.bean(ShardRouter.class);
+    fillMonths(market, "visit", users, sales / 4, user -> market.db00);
+    fillMonths(
+        market,
+        "ledger",
+        users,
+        sales / 3,
+        user -> router.locate(user).database().equals("db01") ? market.db01 : market.db02);
+  }
+
+  /** Of the first three months of 2026. */
+  private void fillMonths(
+      Market market, String table, int users, int count, IntFunction<TestDatabase> homeOfUser) {
+    String create =
+        "CREATE TABLE "
+            + table
+            + "%s (id BIGINT PRIMARY KEY, user_id BIGINT, amount INT, seen_on DATE)";
+    market.whole.execute(create.formatted(""));
+    for (TestDatabase home :
+        table.equals("visit") ? List.of(market.db00) : List.of(market.db01, market.db02)) {
+      IntStream.rangeClosed(1, 3)
+          .forEach(month -> home.execute(create.formatted("_20260" + month)));
+    }
+    for (int id = 1; id <= count; id++) {
+      int user = random.nextInt(Math.min(users, 25));
+      int month = 1 + random.nextInt(3);
+      String insert =
+          "INSERT INTO %s%%s VALUES (%d, %d, %s, '2026-0%d-1%d')"
+              .formatted(
+                  table,
+                  id,
+                  user,
+                  id % 9 == 0 ? "NULL" : random.nextInt(9),
+                  month,
+                  random.nextInt(3));
+      market.whole.execute(insert.formatted(""));
+      homeOfUser.apply(user).execute(insert.formatted("_20260" + month));
+    }
   }
 
   private String saleColumns() {

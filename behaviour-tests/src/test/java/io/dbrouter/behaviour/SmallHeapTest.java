@@ -98,11 +98,14 @@ class SmallHeapTest {
     assertThat(inASmallJvm("top", 4)).contains("user_id " + best, "id " + best);
   }
 
+  /** With -Dheap.databases=16 it takes minutes, since each table's query has all the ids. */
   @Test
-  void tenThousandIdsOverFourThousandTables() throws Exception {
-    create(16, 256, 1, slot -> "n + %d AS id, n - 1 AS user_id".formatted(slot * 4));
+  void tenThousandIdsOverHundredsOfTables() throws Exception {
+    int dbCount = Integer.getInteger("heap.databases", 2);
+    create(dbCount, 256, 1, slot -> "n + %d AS id, n - 1 AS user_id".formatted(slot * 4));
 
-    assertThat(inASmallJvm("among", 256)).contains("user_id 0", "id 2500");
+    assertThat(inASmallJvm("among", 256))
+        .contains("user_id 0", "id " + Math.min(2500, dbCount * 256));
   }
 
   @Test

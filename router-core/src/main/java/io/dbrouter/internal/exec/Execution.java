@@ -49,6 +49,12 @@ final class Execution implements AutoCloseable {
     statements.add(statement);
   }
 
+  /** Closes one before the rest, and lets go of its memory. */
+  void close(Statement statement) throws SQLException {
+    statements.remove(statement);
+    statement.close();
+  }
+
   /** The same error, saying on which shard it happened. */
   SQLException failed(Plan.Part part, String name, SQLException error) {
     return onShard(name, session.failed(lease.binding(runner.database(part)), error));

@@ -45,7 +45,9 @@ final class Fetcher implements AutoCloseable {
     }
   }
 
-  Fetcher(Call call, Transfer transfer, String statement) {
+  /** {@code gathered} counts the rows that the call has gathered before. */
+  Fetcher(Call call, Transfer transfer, String statement, long gathered) {
+    gatheredRows.set(gathered);
     this.call = call;
     this.transfer = transfer;
     this.statement = statement;

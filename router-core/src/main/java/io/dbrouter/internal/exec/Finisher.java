@@ -11,6 +11,7 @@ import io.dbrouter.internal.plan.Inspector;
 import io.dbrouter.internal.plan.Plan;
 import io.dbrouter.internal.plan.Stage;
 import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.traffic.Traffic;
 import io.dbrouter.internal.transfer.StagedColumn;
@@ -31,24 +32,56 @@ final class Finisher implements Inspector {
   private final Call call;
   private final Runner runner;
   private final Transfer transfer;
+  private final Plan.Finish finish;
+  private long gathered;
 
-  Finisher(Call call) throws SQLException {
+  Finisher(Call call, Plan.Finish finish) throws SQLException {
+    this.finish = finish;
     this.call = call;
     this.runner = call.runner();
     this.transfer = Transfer.of(runner.dialect());
   }
 
   /** Closing the result drops the tables, and gives the connection back. */
-  ResultSet run(Plan.Finish finish) throws SQLException {
+  ResultSet run() throws SQLException {
     Finishing plan = finish.planner().plan(this);
-    Workspace workspace = null;
-    try (Fetcher fetcher = new Fetcher(call, transfer, finish.statement())) {
-      for (Stage stage : plan.stages()) {
-        fetcher.fetch(stage, describe(stage, finish));
-      }
+    Workspace workspace = load(plan);
+    try {
       if (plan.gathers()) {
-        runner.traffic.gathered(finish.statement(), fetcher.gatheredRows(), runner.gatherLimit);
+        runner.traffic.gathered(finish.statement(), gathered, runner.gatherLimit);
       }
+      return result(workspace, plan.query());
+    } catch (SQLException | RuntimeException e) {
+      Failures.after(e, workspace);
+      throw e;
+    }
+  }
+
+  @Override
+  public Optional<String> value(Finishing subquery) throws SQLException {
+    Dialect dialect = transfer.dialect();
+    try (Workspace workspace = load(subquery)) {
+      ResultSet rows = query(workspace, subquery.query(), 0, 2);
+      ValueKind kind = ValueKind.of(rows.getMetaData(), 1, dialect);
+      String type = rows.getMetaData().getColumnTypeName(1);
+      if (!Literals.existFor(kind, dialect)
+          || rows.getMetaData().getColumnCount() > 1
+          || (rows.next() && rows.next())) {
+        return Optional.empty();
+      }
+      ResultSet text = query(workspace, Literals.asText(subquery.query(), kind, dialect), 0, 0);
+      return text.next() ? Literals.of(text.getString(1), kind, type, dialect) : Optional.empty();
+    }
+  }
+
+  /** A connection that has the stages' tables. */
+  private Workspace load(Finishing plan) throws SQLException {
+    Workspace workspace = null;
+    try (Fetcher fetcher = new Fetcher(call, transfer, finish.statement(), gathered)) {
+      for (Stage stage : plan.stages()) {
+        fetcher.fetch(stage, describe(stage));
+      }
+      gathered = fetcher.gatheredRows();
       // A shard has the types and functions that the default database may lack.
       int database =
           plan.stages().stream()
@@ -58,7 +91,7 @@ final class Finisher implements Inspector {
               .orElse(Route.UNSET);
       workspace = Workspace.open(call.session(), runner.databases.get(database));
       new Loader(workspace, transfer, call.watch()).load(fetcher.all(), plan.copies());
-      return query(workspace, plan.query());
+      return workspace;
     } catch (SQLException | IOException | RuntimeException e) {
       if (workspace != null) {
         Failures.after(e, workspace);
@@ -79,7 +112,7 @@ final class Finisher implements Inspector {
   }
 
   /** A table that is made from a query has that query's types and collations. */
-  private List<StagedColumn> describe(Stage stage, Plan.Finish finish) throws SQLException {
+  private List<StagedColumn> describe(Stage stage) throws SQLException {
     Database database = runner.database(stage.sample());
     String table = stage.table() + "_shape";
     Fragment create =
@@ -107,16 +140,25 @@ final class Finisher implements Inspector {
     }
   }
 
-  private ResultSet query(Workspace workspace, Fragment sql) throws SQLException {
+  /** The rows stay open until the workspace is closed. */
+  private ResultSet query(Workspace workspace, Fragment sql, int fetchSize, int mostRows)
+      throws SQLException {
     Traffic.log(workspace.database().name(), sql.text());
     Statement statement = call.recipe().openQuery(workspace.connection(), sql.text(), false);
     workspace.onClose(statement);
-    statement.setFetchSize(call.streamed() ? call.streamingFetchSize(Integer.MAX_VALUE) : 0);
-    if (call.recipe().number("setMaxRows") > 0) {
-      statement.setMaxRows((int) call.recipe().number("setMaxRows"));
-    }
+    statement.setFetchSize(fetchSize);
+    statement.setMaxRows(mostRows);
+    return call.watch()
+        .run(statement, () -> call.recipe().query(statement, sql, call.parameters()));
+  }
+
+  private ResultSet result(Workspace workspace, Fragment sql) throws SQLException {
     ResultSet rows =
-        call.watch().run(statement, () -> call.recipe().query(statement, sql, call.parameters()));
+        query(
+            workspace,
+            sql,
+            call.streamed() ? call.streamingFetchSize(Integer.MAX_VALUE) : 0,
+            (int) call.recipe().number("setMaxRows"));
     return Proxies.of(
         ResultSet.class,
         (method, args) -> {

@@ -6,12 +6,12 @@ import io.dbrouter.internal.error.Refusal;
 final class Inexact extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  /** Whether it is only that the groups are too many. */
-  final boolean tooLarge;
+  /** Whether the merge is still better than a refusal, since no value would be wrong. */
+  final boolean bearable;
 
-  Inexact(String why, boolean tooLarge) {
+  Inexact(String why, boolean bearable) {
     super(why, null, false, false);
-    this.tooLarge = tooLarge;
+    this.bearable = bearable;
   }
 
   Inexact(String why) {

@@ -71,7 +71,7 @@ final class Lanes {
     List<CompletableFuture<Void>> others =
         IntStream.range(1, lanes).mapToObj(i -> CompletableFuture.runAsync(lane, THREADS)).toList();
     lane.run();
-    others.forEach(CompletableFuture::join);
+    await(others, watch);
     Throwable first = failure.get();
     if (first instanceof SQLException e) {
       throw e;
@@ -79,6 +79,21 @@ final class Lanes {
       throw e;
     } else if (first instanceof Error e) {
       throw e;
+    }
+  }
+
+  /** A plain join would hide an interrupt from the watch. */
+  private static void await(List<CompletableFuture<Void>> lanes, Watch watch) {
+    CompletableFuture<Void> all =
+        CompletableFuture.allOf(lanes.toArray(CompletableFuture<?>[]::new));
+    try {
+      all.get();
+    } catch (InterruptedException e) {
+      watch.interrupt();
+      all.join();
+      Thread.currentThread().interrupt();
+    } catch (java.util.concurrent.ExecutionException e) {
+      throw new IllegalStateException("A lane keeps its own failure.", e);
     }
   }
 }

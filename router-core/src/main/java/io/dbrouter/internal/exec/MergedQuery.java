@@ -27,23 +27,39 @@ final class MergedQuery {
   /** How many of the shards' groups the router combines itself, if a database can do it instead. */
   private static final int MOST_GROUPS = 50_000;
 
+  /**
+   * A merge keeps all its statements open, and a driver needs far more memory for one than its
+   * text.
+   */
+  private static final long MOST_CHARACTERS = 16_000_000;
+
+  private static final long MOST_PARAMETERS = 200_000;
+
   private final Call call;
   private final Plan.Read plan;
   private final Merge merge;
   private final boolean streams;
   private final boolean sorted;
+  private final boolean bounded;
   private final boolean boundsGroups;
 
-  MergedQuery(Call call, Plan.Read plan, boolean boundsGroups) {
+  /** {@code bounded} makes it give up on what would need much memory. */
+  MergedQuery(Call call, Plan.Read plan, boolean bounded) {
+    this.bounded = bounded;
     this.call = call;
     this.plan = plan;
     this.merge = plan.merge();
     this.streams = call.streamed() && merge.groups() == null && !plan.writes();
     this.sorted = merge.groups() == null && !merge.order().isEmpty();
-    this.boundsGroups = boundsGroups && merge.groups() != null && !merge.groups().isEmpty();
+    this.boundsGroups = bounded && merge.groups() != null && !merge.groups().isEmpty();
   }
 
   ResultSet run() throws SQLException {
+    if (bounded
+        && (total(Fragment::length) > MOST_CHARACTERS
+            || total(Fragment::parameterCount) > MOST_PARAMETERS)) {
+      throw new Inexact("its statements are too long", true);
+    }
     // PostgreSQL streams only inside a transaction.
     Execution execution = new Execution(call, plan.parts(), plan.writes(), streams);
     try {
@@ -53,6 +69,10 @@ final class MergedQuery {
       Failures.after(e, execution);
       throw e;
     }
+  }
+
+  private long total(java.util.function.ToLongFunction<Fragment> size) {
+    return plan.parts().stream().map(Plan.Part::sql).mapToLong(size).sum();
   }
 
   private ResultSet merge(Execution execution) throws SQLException {
@@ -71,6 +91,8 @@ final class MergedQuery {
               || losesPadding(model.getMetaData(), ordering.dialect());
       if (unfit && !(streams && sorted && ordering.dialect() == Dialect.MYSQL)) {
         chunks = plan.parts().stream().map(List::of).toList();
+      } else if (bounded && losesPadding(model.getMetaData(), ordering.dialect())) {
+        throw new Inexact("its tables cannot be streamed one by one", true);
       }
     }
     int fetchSize =
@@ -119,11 +141,13 @@ final class MergedQuery {
         .toList();
   }
 
-  /** H2's union trims a CHAR. */
+  /** H2's union trims a CHAR, and MySQL's forgets a ZEROFILL. */
   private static boolean losesPadding(ResultSetMetaData columns, Dialect dialect)
       throws SQLException {
-    for (int i = 1; dialect == Dialect.H2 && i <= columns.getColumnCount(); i++) {
-      if (columns.getColumnType(i) == Types.CHAR) {
+    for (int i = 1; dialect != Dialect.POSTGRESQL && i <= columns.getColumnCount(); i++) {
+      if (dialect == Dialect.H2
+          ? columns.getColumnType(i) == Types.CHAR
+          : ValueKind.isZeroFilled(columns, i)) {
         return true;
       }
     }

@@ -1,6 +1,7 @@
 package io.dbrouter.internal.exec;
 
 import io.dbrouter.internal.connection.Proxies;
+import io.dbrouter.internal.sql.Dialect;
 import java.lang.reflect.Method;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -80,6 +81,9 @@ final class MergedResult implements Proxies.Handler {
     Object source = rows.source(column);
     if (source instanceof ResultSet shard) {
       lastRead = shard;
+      if (args.length == 1 && method.getName().equals("getObject") && isBoolean(column)) {
+        return shard.getObject(column) == null ? null : shard.getBoolean(column);
+      }
       Object[] own = args.clone();
       own[0] = column;
       return Proxies.forward(
@@ -92,6 +96,12 @@ final class MergedResult implements Proxies.Handler {
         wanted == Object.class ? columns.all().getColumnClassName(column) : wanted.getName();
     return Numbers.convert(
         (Number) source, type.substring(type.lastIndexOf('.') + 1), columns.ordering().dialect());
+  }
+
+  /** MySQL's union makes a TINYINT(1) a number, where the driver would give a Boolean. */
+  private boolean isBoolean(int column) throws SQLException {
+    return columns.ordering().dialect() == Dialect.MYSQL
+        && Boolean.class.getName().equals(columns.all().getColumnClassName(column));
   }
 
   private static Method byPosition(Method getter) {

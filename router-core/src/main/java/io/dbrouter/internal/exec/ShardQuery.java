@@ -89,12 +89,14 @@ final class ShardQuery implements AutoCloseable {
     rows();
     execution.watch.run(requireNonNull(statement), reader);
     close();
+    rows = null;
   }
 
   @Override
   public void close() throws SQLException {
     if (statement != null) {
-      statement.close();
+      execution.close(statement);
+      statement = null;
     }
   }
 }

@@ -17,7 +17,7 @@ final class SpreadQuery implements Outcome {
     ResultSet rows =
         plan instanceof Plan.Read read
             ? merge(call, read)
-            : new Finisher(call).run((Plan.Finish) plan);
+            : new Finisher(call, (Plan.Finish) plan).run();
     result = rows;
     unread = rows;
     return rows;
@@ -32,9 +32,9 @@ final class SpreadQuery implements Outcome {
         throw inexact.refusal();
       }
       try {
-        return new Finisher(call).run(otherwise);
+        return new Finisher(call, otherwise).run();
       } catch (Refusal noTemporaryTables) {
-        if (!inexact.tooLarge) {
+        if (!inexact.bearable) {
           throw noTemporaryTables;
         }
         return new MergedQuery(call, read, false).run();

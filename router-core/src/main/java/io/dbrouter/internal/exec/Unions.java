@@ -1,6 +1,5 @@
 package io.dbrouter.internal.exec;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.dbrouter.internal.plan.Plan;
@@ -38,9 +37,9 @@ final class Unions {
     long parameters = 0;
     long characters = 0;
     for (Plan.Part part : local) {
-      int own = requireNonNull(part.sql().parameters()).length;
+      int own = part.sql().parameterCount();
       parameters += own;
-      characters += part.sql().text().length();
+      characters += part.sql().length();
       if (chunks.isEmpty()
           || chunks.get(chunks.size() - 1).size() == MOST_PARTS
           || parameters > MOST_PARAMETERS
@@ -48,7 +47,7 @@ final class Unions {
           || (dialect == Dialect.H2 && WITH.matcher(part.sql().text()).find())) {
         chunks.add(new ArrayList<>());
         parameters = own;
-        characters = part.sql().text().length();
+        characters = part.sql().length();
       }
       chunks.get(chunks.size() - 1).add(part);
     }

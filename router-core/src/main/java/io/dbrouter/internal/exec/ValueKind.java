@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,6 +35,7 @@ enum ValueKind {
           .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
 
   private static final int MYSQL_ENUM_OR_SET = 256 | 2048;
+  private static final int MYSQL_ZEROFILL = 64;
 
   private static final Pattern AFTER_NAME = Pattern.compile("[ (]");
 
@@ -54,7 +56,8 @@ enum ValueKind {
         && columns.getPrecision(column) == 1) {
       return BOOLEAN; // the driver's name for TINYINT(1)
     } else if (dialect == Dialect.MYSQL
-        && (type.equals("set") || (type.equals("char") && mayBeEnum(columns, column)))) {
+        && (type.equals("set")
+            || (type.equals("char") && hasFlag(columns, column, MYSQL_ENUM_OR_SET).orElse(true)))) {
       return ENUM;
     } else if (dialect == Dialect.MYSQL && type.equals("timestamp")) {
       return INSTANT;
@@ -67,19 +70,26 @@ enum ValueKind {
     return kind;
   }
 
+  /** Whether MySQL's driver gives the number's text with zeros in front. */
+  static boolean isZeroFilled(ResultSetMetaData columns, int column) throws SQLException {
+    ValueKind kind = of(columns, column, Dialect.MYSQL);
+    return (kind == EXACT || kind == FLOATING)
+        && hasFlag(columns, column, MYSQL_ZEROFILL).orElse(false);
+  }
+
   /**
-   * JDBC calls MySQL's ENUM and SET a CHAR. Only the protocol's flags tell, which Connector/J
+   * JDBC calls an ENUM a CHAR, and hides ZEROFILL. The protocol's flags tell, which Connector/J
    * keeps.
    */
-  private static boolean mayBeEnum(ResultSetMetaData columns, int column) {
+  private static Optional<Boolean> hasFlag(ResultSetMetaData columns, int column, int flags) {
     try {
       Object field =
           ((Object[]) columns.getClass().getMethod("getFields").invoke(columns))[column - 1];
-      return (((Number) field.getClass().getMethod("getFlags").invoke(field)).intValue()
-              & MYSQL_ENUM_OR_SET)
-          != 0;
+      return Optional.of(
+          (((Number) field.getClass().getMethod("getFlags").invoke(field)).intValue() & flags)
+              != 0);
     } catch (ReflectiveOperationException anotherDriver) {
-      return true;
+      return Optional.empty();
     }
   }
 }

@@ -17,18 +17,33 @@ final class Watch implements AutoCloseable {
   /** It needs no shutdown, since its idle thread ends. */
   private static final ScheduledThreadPoolExecutor TIMER = timer();
 
-  private final Thread caller = Thread.currentThread();
+  private volatile Thread caller = Thread.currentThread();
   private final long seconds;
-  private final long start = System.nanoTime();
+
+  /** When the call would have begun, had it never waited for its caller to take rows. */
+  private volatile long start;
+
+  private long spent;
   private final Set<Statement> running = new HashSet<>();
-  private final Future<?> looking;
+  private @Nullable Future<?> looking;
   private volatile @Nullable SQLException reason;
 
   /** A timeout of 0 seconds is none. */
   Watch(long seconds) {
     this.seconds = seconds;
-    this.looking =
+    resume();
+  }
+
+  /** Returns false if it is watching already. */
+  private synchronized boolean resume() {
+    if (looking != null) {
+      return false;
+    }
+    caller = Thread.currentThread();
+    start = System.nanoTime() - spent;
+    looking =
         TIMER.scheduleWithFixedDelay(this::look, LOOK_MILLIS, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+    return true;
   }
 
   private static ScheduledThreadPoolExecutor timer() {
@@ -48,9 +63,11 @@ final class Watch implements AutoCloseable {
    * If the call has been stopped, the error says why, and not what the cancelled statement says.
    */
   <T> T run(Statement statement, Action<T> action) throws SQLException {
+    boolean late;
     synchronized (this) {
       check();
       running.add(statement);
+      late = resume(); // a stream starts a part only when its rows are wanted
     }
     try {
       T result = action.run();
@@ -62,6 +79,9 @@ final class Watch implements AutoCloseable {
     } finally {
       synchronized (this) { // waits for a cancel in flight, which must not hit a later statement
         running.remove(statement);
+        if (late) {
+          close();
+        }
       }
     }
   }
@@ -82,8 +102,12 @@ final class Watch implements AutoCloseable {
           new SQLTimeoutException(
               "The call across shards has used up its timeout of " + seconds + " s.", "57014"));
     } else if (caller.isInterrupted()) {
-      stop(new SQLException("The call across shards was interrupted.", "57014"));
+      interrupt();
     }
+  }
+
+  void interrupt() {
+    stop(new SQLException("The call across shards was interrupted.", "57014"));
   }
 
   synchronized void stop(SQLException why) {
@@ -98,7 +122,11 @@ final class Watch implements AutoCloseable {
   }
 
   @Override
-  public void close() {
-    looking.cancel(false);
+  public synchronized void close() {
+    if (looking != null) {
+      looking.cancel(false);
+      looking = null;
+      spent = System.nanoTime() - start;
+    }
   }
 }

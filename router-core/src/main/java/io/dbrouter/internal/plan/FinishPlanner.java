@@ -11,6 +11,7 @@ import io.dbrouter.internal.sql.Source;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Syntax;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,16 +25,22 @@ final class FinishPlanner {
   /** Each costs a temporary table. MySQL joins at most 61. */
   private static final int MOST_TABLES = 200;
 
+  /** A subquery that has no fitting value is planned twice, and so are all those inside it. */
+  private static final int DEEPEST_ANSWER = 3;
+
   private final Staging staging;
   private final Syntax syntax;
+  private final int depth;
+  private final List<Finishing> before = new ArrayList<>();
 
-  private FinishPlanner(Staging staging) {
+  private FinishPlanner(Staging staging, int depth) {
+    this.depth = depth;
     this.staging = staging;
     this.syntax = staging.analysis.syntax();
   }
 
   static Finishing plan(Staging staging, Query whole) throws SQLException {
-    return new FinishPlanner(staging).plan(whole);
+    return new FinishPlanner(staging, 0).plan(whole);
   }
 
   private Finishing plan(Query whole) throws SQLException {
@@ -45,10 +52,22 @@ final class FinishPlanner {
           "A query of over " + MOST_TABLES + " tables",
           "Split it up.");
     }
-    for (Query query :
+    List<Query> queries =
         syntax.queries().stream()
+            .filter(
+                query ->
+                    whole.span().contains(query.span().from())
+                        && query.span().to() <= whole.span().to())
             .sorted(Comparator.comparingInt(each -> each.span().from()))
-            .toList()) {
+            .toList();
+    for (Query query : depth < DEEPEST_ANSWER ? queries : List.<Query>of()) {
+      for (Branch branch : query.branches()) {
+        if (branch instanceof Select select && !staging.isStaged(select.span().from())) {
+          answerSubqueries(select.selection().where());
+        }
+      }
+    }
+    for (Query query : queries) {
       for (Branch branch : query.branches()) {
         if (branch instanceof Select select && !staging.isStaged(select.span().from())) {
           stage(select, query.branches().size() == 1 ? query : null);
@@ -63,13 +82,52 @@ final class FinishPlanner {
                 analysis.unlistedSources(),
                 analysis.broadcast())
             .flatMap(List::stream)
-            .filter(table -> !staging.isStaged(table.first()))
+            .filter(
+                table -> whole.span().contains(table.first()) && !staging.isStaged(table.first()))
             .toList());
     keepLabels();
     if (staging.tokens.dialect() == Dialect.MYSQL) {
       inlineCommonTables();
     }
-    return staging.last.finish(staging.stages, whole.span());
+    return staging.last.finish(before, staging.stages, whole.span());
+  }
+
+  /** A subquery that a condition only compares with is run first, so that shards can test that. */
+  private void answerSubqueries(@Nullable Expr condition) throws SQLException {
+    if (condition instanceof Expr.And || condition instanceof Expr.Or) {
+      for (Expr term : condition.parts()) {
+        answerSubqueries(term);
+      }
+    } else if (condition instanceof Expr.Comparison || condition instanceof Expr.Between) {
+      for (Expr operand : condition.parts()) {
+        if (operand instanceof Expr.Subquery subquery && canRunFirst(subquery.query().span())) {
+          Finishing own = new FinishPlanner(staging.fresh(), depth + 1).plan(subquery.query());
+          before.add(own);
+          staging
+              .inspector
+              .value(own)
+              .ifPresent(value -> staging.answer(subquery.query().span(), value));
+        }
+      }
+    }
+  }
+
+  private boolean isInLabel(Span range) {
+    return syntax.selects().stream()
+        .flatMap(select -> select.items().stream())
+        .anyMatch(item -> item.alias() < 0 && item.span().contains(range.from()));
+  }
+
+  /** One that has only broadcast tables runs as well on every shard. */
+  private boolean canRunFirst(Span subquery) throws SQLException {
+    return Stream.concat(
+                staging.analysis.sharded().stream().map(TableUse::source),
+                staging.analysis.unlistedSources().stream())
+            .anyMatch(table -> subquery.contains(table.first()))
+        && !Functions.changesWithEachCall(staging.tokens, subquery)
+        && !isInLabel(subquery)
+        && !staging.usesOuterCommonTable(subquery)
+        && staging.hasOwnColumnsOnly(subquery);
   }
 
   private void stage(Select select, @Nullable Query query) throws SQLException {

@@ -7,10 +7,12 @@ import java.util.Map;
 /**
  * A query that a database finishes from temporary tables.
  *
+ * @param before subqueries that were run first, and whose values stand in these stages
  * @param copies further tables, each with the rows of a stage's, for MySQL
  */
-public record Finishing(List<Stage> stages, Map<String, String> copies, Fragment query) {
+public record Finishing(
+    List<Finishing> before, List<Stage> stages, Map<String, String> copies, Fragment query) {
   public boolean gathers() {
-    return stages.stream().anyMatch(Stage::gathers);
+    return before.stream().anyMatch(Finishing::gathers) || stages.stream().anyMatch(Stage::gathers);
   }
 }

@@ -1,28 +1,55 @@
 package io.dbrouter.internal.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Tokens;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Knows the expressions whose value depends on one row alone, and so is the same on any shard. */
 final class Functions {
-  private static final Set<String> SCALARS =
-      Tokens.words(
-          """
-          ABS CEIL CEILING FLOOR MOD POW POWER ROUND SIGN SQRT TRUNC TRUNCATE EXP LN LOG GREATEST LEAST BITAND BITOR
-          COALESCE IFNULL NULLIF NVL IF ISNULL CAST CONVERT ROW
-          CHAR_LENGTH CHARACTER_LENGTH LENGTH OCTET_LENGTH CONCAT CONCAT_WS LOWER UPPER TRIM LTRIM RTRIM LEFT RIGHT LPAD RPAD
-          SUBSTR SUBSTRING SUBSTRING_INDEX SPLIT_PART REPLACE POSITION LOCATE INSTR STRPOS FIND_IN_SET FIELD HEX MD5 REGEXP_LIKE
-          DATE TIME TIMESTAMP YEAR QUARTER MONTH WEEK DAY DAYOFMONTH DAYOFWEEK HOUR MINUTE SECOND EXTRACT DATE_PART DATE_TRUNC
-          DATE_FORMAT FORMATDATETIME TO_CHAR TO_DATE TO_TIMESTAMP STR_TO_DATE FROM_UNIXTIME UNIX_TIMESTAMP CONVERT_TZ
-          DATE_ADD DATE_SUB DATEADD DATEDIFF TIMESTAMPADD TIMESTAMPDIFF NOW CURDATE CURRENT_TIMESTAMP LOCALTIMESTAMP
-          YEARWEEK WEEKDAY LAST_DAY TO_DAYS UNHEX UUID_TO_BIN BIN_TO_UUID REGEXP_REPLACE
-          JSON_VALUE JSON_EXTRACT JSON_UNQUOTE JSON_CONTAINS JSON_SET JSONB_SET
-          DECIMAL NUMERIC CHAR VARCHAR DATETIME BINARY
-          """);
+  private static final String COMMON =
+      """
+      ABS CEIL CEILING FLOOR MOD POWER ROUND SIGN SQRT EXP LN LOG LOG10 GREATEST LEAST COALESCE NULLIF CAST CONVERT ROW
+      CHAR_LENGTH CHARACTER_LENGTH LENGTH OCTET_LENGTH CONCAT CONCAT_WS LOWER UPPER TRIM LTRIM RTRIM LEFT RIGHT LPAD RPAD
+      SUBSTR SUBSTRING REPLACE REPEAT POSITION ASCII REGEXP_LIKE REGEXP_REPLACE REGEXP_SUBSTR JSON_OBJECT JSON_ARRAY
+      DATE TIME TIMESTAMP EXTRACT NOW CURRENT_TIMESTAMP LOCALTIMESTAMP DECIMAL NUMERIC CHAR VARCHAR
+      """;
+  private static final String OF_MYSQL_AND_H2 =
+      """
+      TRUNCATE IFNULL LOCATE INSTR YEAR QUARTER MONTH WEEK DAY DAYOFMONTH DAYOFWEEK DAYOFYEAR HOUR MINUTE SECOND
+      DATEDIFF TIMESTAMPADD TIMESTAMPDIFF CURDATE LAST_DAY FROM_UNIXTIME UNIX_TIMESTAMP DATETIME BINARY
+      """;
+
+  /** Where a name is not built in, a user may have given it to an aggregate. */
+  private static final Map<Dialect, Set<String>> SCALARS =
+      Map.of(
+          Dialect.MYSQL,
+          Tokens.words(
+              COMMON
+                  + OF_MYSQL_AND_H2
+                  + """
+              POW IF ISNULL SUBSTRING_INDEX FIND_IN_SET FIELD ELT FORMAT HEX UNHEX MD5 SHA2 CRC32 REVERSE UUID_TO_BIN BIN_TO_UUID
+              DATE_FORMAT STR_TO_DATE CONVERT_TZ DATE_ADD DATE_SUB YEARWEEK WEEKDAY TO_DAYS
+              JSON_VALUE JSON_EXTRACT JSON_UNQUOTE JSON_CONTAINS JSON_LENGTH JSON_SET
+              """),
+          Dialect.POSTGRESQL,
+          Tokens.words(
+              COMMON
+                  + """
+              POW TRUNC BITAND BITOR SPLIT_PART STRPOS INITCAP BTRIM TRANSLATE FORMAT ENCODE MD5 REVERSE
+              DATE_PART DATE_TRUNC AGE TO_CHAR TO_DATE TO_TIMESTAMP TO_JSONB JSONB_SET JSONB_BUILD_OBJECT JSON_BUILD_OBJECT
+              """),
+          Dialect.H2,
+          Tokens.words(
+              COMMON
+                  + OF_MYSQL_AND_H2
+                  + "TRUNC BITAND BITOR NVL TRANSLATE DATE_TRUNC DATEADD FORMATDATETIME TO_CHAR"));
+
   private static final Set<String> MERGED = Tokens.words("COUNT SUM MIN MAX AVG");
   private static final Set<String> CLOCKS =
       Tokens.words(
@@ -30,7 +57,15 @@ final class Functions {
   private static final Set<String> DEPEND_ON_THE_RUN =
       Tokens.words("ROWNUM _ROWID_ NEXTVAL FOUND_ROWS ROW_COUNT SQL_CALC_FOUND_ROWS SETVAL");
 
+  private static final Set<String> CHANGING =
+      Tokens.words("RAND RANDOM UUID GEN_RANDOM_UUID RANDOM_UUID SLEEP PG_SLEEP");
+
   private Functions() {}
+
+  static boolean changesWithEachCall(Tokens tokens, Span range) {
+    return IntStream.range(range.from(), range.to())
+        .anyMatch(i -> tokens.isAny(i, CHANGING) && tokens.is(i + 1, "("));
+  }
 
   /** COUNT, SUM, MIN, MAX or AVG, with nothing after its arguments. */
   static boolean isPlainAggregate(Expr expression) {
@@ -40,9 +75,14 @@ final class Functions {
   }
 
   /** Whether it is a call that may look at other rows than its own. */
-  static boolean maySeeOtherRows(Expr expression) {
+  static boolean maySeeOtherRows(Expr expression, Dialect dialect) {
     return expression instanceof Expr.Call call
-        && (call.window() || !SCALARS.contains(call.name()));
+        && (call.window() || !requireNonNull(SCALARS.get(dialect)).contains(call.name()));
+  }
+
+  /** Whether it has no such call. */
+  static boolean isOfOneRow(Expr expression, Dialect dialect) {
+    return !expression.has(part -> maySeeOtherRows(part, dialect));
   }
 
   static boolean isWindow(Expr expression) {

@@ -8,7 +8,6 @@ import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Query;
 import io.dbrouter.internal.sql.Select;
-import io.dbrouter.internal.sql.Source;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Tokens;
 import java.sql.SQLException;
@@ -194,9 +193,9 @@ final class GroupStager {
     } else if (value instanceof Expr.Column column) {
       return ungrouped(column);
     } else if (value instanceof Expr.Subquery subquery) {
-      return isUncorrelated(subquery);
+      return staging.hasOwnColumnsOnly(subquery.span());
     } else if (value instanceof Expr.Call call
-        && Functions.maySeeOtherRows(call)
+        && Functions.maySeeOtherRows(call, tokens.dialect())
         && !call.window()
         && !call.name().equals("GROUPING")
         && !call.has(GroupStager::isAggregate)) {
@@ -205,18 +204,6 @@ final class GroupStager {
     for (Expr part : value.parts()) {
       if (!split(part, seesAliases)) {
         return false;
-      }
-    }
-    return true;
-  }
-
-  private boolean isUncorrelated(Expr.Subquery subquery) throws SQLException {
-    for (Expr.Column column : staging.analysis.syntax().columns()) {
-      if (subquery.span().contains(column.name())) {
-        Source owner = staging.owner(column);
-        if (owner == null || !subquery.span().contains(owner.span().from())) {
-          return false;
-        }
       }
     }
     return true;

@@ -2,6 +2,7 @@ package io.dbrouter.internal.plan;
 
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 
 /** Asks a database about a query's columns, with the call's own parameters. */
 public interface Inspector {
@@ -16,6 +17,11 @@ public interface Inspector {
         @Override
         public List<String> primaryKey(int database, String table) {
           return List.of();
+        }
+
+        @Override
+        public Optional<String> value(Finishing subquery) {
+          return Optional.of("<its value>");
         }
       };
 
@@ -34,6 +40,9 @@ public interface Inspector {
   }
 
   Shape shape(Plan.Part emptyQuery) throws SQLException;
+
+  /** Runs a subquery. Empty unless it gives one value, and a literal compares just as that does. */
+  Optional<String> value(Finishing subquery) throws SQLException;
 
   /** On PostgreSQL, the columns of a table as SQL spells it. */
   List<String> primaryKey(int database, String table) throws SQLException;

@@ -185,7 +185,7 @@ final class KeyResolver {
       return false;
     } else if (select.groupBy().isEmpty()) {
       return select.having() == null
-          && values.stream().noneMatch(value -> value.has(Functions::maySeeOtherRows));
+          && values.stream().allMatch(value -> Functions.isOfOneRow(value, tokens.dialect()));
     }
     return !select.rollup()
         && select.groupBy().stream().anyMatch(isKey)

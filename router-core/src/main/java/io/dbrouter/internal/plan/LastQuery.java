@@ -107,8 +107,8 @@ final class LastQuery {
     analysis.template().copy(range, table -> "", Math.max(request.firstParameter(), 0), out);
   }
 
-  Finishing finish(List<Stage> stages, Span whole) {
+  Finishing finish(List<Finishing> before, List<Stage> stages, Span whole) {
     copy(whole);
-    return new Finishing(stages, copies, out.build());
+    return new Finishing(before, stages, copies, out.build());
   }
 }

@@ -6,7 +6,6 @@ import io.dbrouter.internal.sql.Query;
 import io.dbrouter.internal.sql.Select;
 import io.dbrouter.internal.sql.Source;
 import io.dbrouter.internal.sql.Span;
-import io.dbrouter.internal.sql.Syntax;
 import io.dbrouter.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.List;
@@ -46,46 +45,22 @@ final class LocalSelect {
   static @Nullable LocalSelect of(Staging staging, Select select, @Nullable Query query, Span range)
       throws SQLException {
     Analysis analysis = staging.analysis;
+    Predicate<Source.Named> isRead =
+        table -> range.contains(table.first()) && !staging.isAnswered(table.first());
     List<TableUse> tables =
-        analysis.sharded().stream().filter(use -> range.contains(use.source().first())).toList();
-    boolean needsCopies =
-        analysis.broadcast().stream().anyMatch(table -> range.contains(table.first()));
+        analysis.sharded().stream().filter(use -> isRead.test(use.source())).toList();
+    boolean needsCopies = analysis.broadcast().stream().anyMatch(isRead);
     if (tables.isEmpty()
         || select.unusual()
-        || analysis.unlistedSources().stream().anyMatch(table -> range.contains(table.first()))
+        || analysis.unlistedSources().stream().anyMatch(isRead)
         || (needsCopies && tables.stream().anyMatch(TableUse::isInDefaultDatabase))
-        || !isSelfContained(staging, select, range)) {
+        || staging.usesOuterCommonTable(range)
+        || (select.selection().block().seesOuterSources() && !staging.hasOwnColumnsOnly(range))) {
       return null;
     }
     Spread spread = new Spread(analysis, staging.locator.values(), staging.locations);
     List<TableUse> leaders = spread.leaders(select.selection(), tables);
     return leaders.isEmpty() ? null : new LocalSelect(staging, select, query, spread, leaders);
-  }
-
-  private static boolean isSelfContained(Staging staging, Select select, Span range)
-      throws SQLException {
-    Syntax syntax = staging.analysis.syntax();
-    for (Select inner : syntax.selects()) {
-      for (Source source : inner.selection().block().sources()) {
-        if (range.contains(source.span().from())
-            && source instanceof Source.Common use
-            && !range.contains(use.table().name())) {
-          return false;
-        }
-      }
-    }
-    if (!select.selection().block().seesOuterSources()) {
-      return true;
-    }
-    for (Expr.Column column : syntax.columns()) {
-      if (range.contains(column.name())) {
-        Source owner = staging.owner(column);
-        if (owner == null || !range.contains(owner.span().from())) {
-          return false;
-        }
-      }
-    }
-    return true;
   }
 
   /** A leader whose every key's rows one shard has, and whose keys the test keeps apart. */

@@ -56,7 +56,9 @@ public record Merge(
               List.of("WEIGHT_STRING(CONCAT(LEFT(", ", 0), ' '))"),
               List.of("UNIX_TIMESTAMP(", ")"),
               List.of("(", ") + 0"));
-      case POSTGRESQL -> List.of(List.of("pg_collation_for((", ")::text)"));
+      // A cast alone would move inside a COLLATE, and so make another expression than the grouped
+      // one.
+      case POSTGRESQL -> List.of(List.of("pg_collation_for(COALESCE(", ")::text)"));
       case H2 -> List.of();
     };
   }

@@ -48,7 +48,9 @@ final class MergePlanner {
     for (Query.Sort sort : query.orderBy()) {
       Expr value = resolve(sort.value(), false);
       exact &=
-          !value.has(select.groupBy().isEmpty() ? Functions::maySeeOtherRows : Functions::isWindow);
+          select.groupBy().isEmpty()
+              ? Functions.isOfOneRow(value, tokens.dialect())
+              : !value.has(Functions::isWindow);
       order.add(sort(sort, compared(Merge.Function.VALUE, value, null)));
     }
     return exact ? new Merge(select.hasStar(), hidden.size(), order, null, List.of()) : null;
@@ -63,7 +65,7 @@ final class MergePlanner {
       Expr value = resolve(term, true);
       // The database would not take the hidden copy of a parameter for the same expression.
       exact &=
-          !value.has(Functions::maySeeOtherRows)
+          Functions.isOfOneRow(value, tokens.dialect())
               && IntStream.range(value.span().from(), value.span().to())
                   .noneMatch(i -> tokens.kind(i) == Tokens.Kind.PARAMETER);
       grouped.add(value);

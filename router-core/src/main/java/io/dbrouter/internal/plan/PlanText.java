@@ -63,6 +63,14 @@ public final class PlanText {
         plan.gathers()
             ? "Way 3: it gathers rows into temporary tables, up to db-router.gather-limit."
             : "Way 2: the shards' results go into temporary tables.");
+    addSteps(plan);
+  }
+
+  private void addSteps(Finishing plan) throws SQLException {
+    for (Finishing subquery : plan.before()) {
+      addSteps(subquery);
+      lines.add("The next steps use its value.");
+    }
     for (Stage stage : plan.stages()) {
       String lookups =
           stage.lookups().stream()

@@ -126,12 +126,11 @@ final class RowStager {
   private void addOrder(Consumer<String> out, int visible, IntFunction<String> name) {
     for (int i = 0; i < sorted.size(); i++) {
       Query.Sort sort = local.orderBy().get(i);
-      Boolean nullsFirst = sort.nullsFirst();
+
       out.accept(
           (i == 0 ? " ORDER BY " : ", ")
               + name.apply(sorted.get(i) < 0 ? -1 - sorted.get(i) : visible + sorted.get(i))
-              + (sort.descending() ? " DESC" : "")
-              + (nullsFirst == null ? "" : nullsFirst ? " NULLS FIRST" : " NULLS LAST"));
+              + sort.direction());
     }
   }
 

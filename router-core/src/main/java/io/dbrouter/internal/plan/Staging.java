@@ -40,7 +40,13 @@ final class Staging {
   private final String prefix = "db_router_tmp" + CALLS.incrementAndGet() + "_";
   private final NavigableMap<Integer, Span> staged = new TreeMap<>();
   private final IdentityHashMap<Source.Named, List<String>> columns = new IdentityHashMap<>();
+
+  /** The subqueries that have been run, by their first tokens. */
+  private final NavigableMap<Integer, Answer> answers = new TreeMap<>();
+
   private int tables;
+
+  private record Answer(Span subquery, String literal) {}
 
   Staging(
       Analysis analysis,
@@ -55,6 +61,36 @@ final class Staging {
     this.inspector = inspector;
     this.tokens = analysis.tokens();
     this.last = new LastQuery(analysis, request);
+  }
+
+  /** For a subquery that is run by itself. */
+  Staging fresh() {
+    return new Staging(analysis, request, locator, locations, inspector);
+  }
+
+  /** From now on, the literal stands for the subquery in every text. */
+  void answer(Span subquery, String literal) {
+    answers.put(subquery.from(), new Answer(subquery, literal));
+    markStaged(subquery);
+    last.replace(subquery, literal);
+  }
+
+  boolean isAnswered(int token) {
+    Map.Entry<Integer, Answer> before = answers.floorEntry(token);
+    return before != null && before.getValue().subquery().contains(token);
+  }
+
+  private BiConsumer<Span, Fragment.Builder> withAnswers(
+      BiConsumer<Span, Fragment.Builder> copier) {
+    return (span, sql) -> {
+      int from = span.from();
+      for (Answer answer : answers.subMap(from, Math.max(from, span.to())).values()) {
+        copier.accept(new Span(from, answer.subquery().from()), sql);
+        sql.add(answer.literal());
+        from = answer.subquery().to();
+      }
+      copier.accept(new Span(from, span.to()), sql);
+    };
   }
 
   String newTable() {
@@ -90,7 +126,7 @@ final class Staging {
         texts.add(
             new TableText(
                 place,
-                (span, sql) -> text.copy(span, place, sql),
+                withAnswers((span, sql) -> text.copy(span, place, sql)),
                 sql -> text.part(place, sql, List.of())));
       }
       return texts;
@@ -99,10 +135,11 @@ final class Staging {
     return List.of(
         new TableText(
             Place.of(0),
-            (span, sql) ->
-                analysis
-                    .template()
-                    .copy(span, number -> "", Math.max(request.firstParameter(), 0), sql),
+            withAnswers(
+                (span, sql) ->
+                    analysis
+                        .template()
+                        .copy(span, number -> "", Math.max(request.firstParameter(), 0), sql)),
             sql ->
                 new Plan.Part(
                     database,
@@ -157,6 +194,30 @@ final class Staging {
     return known;
   }
 
+  /** Whether every column in the range is sure to be of a source in it. */
+  boolean hasOwnColumnsOnly(Span range) throws SQLException {
+    for (Expr.Column column : analysis.syntax().columns()) {
+      if (range.contains(column.name())) {
+        Source owner = owner(column);
+        if (owner == null || !range.contains(owner.span().from())) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** Whether the range uses a table that a WITH outside it names. */
+  boolean usesOuterCommonTable(Span range) {
+    return analysis.syntax().selects().stream()
+        .flatMap(select -> select.selection().block().sources().stream())
+        .anyMatch(
+            source ->
+                range.contains(source.span().from())
+                    && source instanceof Source.Common use
+                    && !range.contains(use.table().name()));
+  }
+
   /** The source whose column this is, if that is sure. */
   @Nullable Source owner(Expr.Column column) throws SQLException {
     Block block = column.block();
@@ -174,6 +235,10 @@ final class Staging {
   }
 
   private boolean has(Source.Named table, Expr.Column column) throws SQLException {
-    return columns(table).stream().anyMatch(tokens.name(column.name())::equalsIgnoreCase);
+    List<String> known = columns(table);
+    // A plan that is only printed knows no columns, and takes the likely case.
+    return known.isEmpty()
+        ? column.block().sources().size() == 1
+        : known.stream().anyMatch(tokens.name(column.name())::equalsIgnoreCase);
   }
 }

@@ -6,18 +6,14 @@ import io.dbrouter.internal.sql.Select;
 import io.dbrouter.internal.sql.Selection;
 import io.dbrouter.internal.sql.Source;
 import io.dbrouter.internal.sql.Span;
-import io.dbrouter.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what a query's conditions say of each single table, so that less of it is gathered. */
 final class TableFilters {
-  private static final Set<String> CHANGING =
-      Tokens.words("RAND RANDOM UUID GEN_RANDOM_UUID RANDOM_UUID SLEEP PG_SLEEP");
 
   private final Staging staging;
   private final IdentityHashMap<Source, List<Expr>> filters = new IdentityHashMap<>();
@@ -86,17 +82,19 @@ final class TableFilters {
     }
   }
 
-  private @Nullable Source onlyOwner(Expr term) throws SQLException {
+  /** The one table that decides the value, if there is such. */
+  @Nullable Source onlyOwner(Expr term) throws SQLException {
     List<Expr.Column> columns = new ArrayList<>();
     boolean unfit =
         term.has(
-            part -> {
-              if (part instanceof Expr.Column column) {
-                columns.add(column);
-              }
-              return part instanceof Expr.Subquery
-                  || (part instanceof Expr.Call call && CHANGING.contains(call.name()));
-            });
+                part -> {
+                  if (part instanceof Expr.Column column) {
+                    columns.add(column);
+                  }
+                  return part instanceof Expr.Subquery subquery
+                      && !staging.isAnswered(subquery.query().span().from());
+                })
+            || Functions.changesWithEachCall(staging.tokens, term.span());
     Source only = null;
     for (Expr.Column column : unfit ? List.<Expr.Column>of() : columns) {
       Source owner = staging.owner(column);

@@ -25,6 +25,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -41,6 +42,7 @@ final class TableStager {
   private final Tokens tokens;
   private final TableFilters filters;
   private final IdentityHashMap<Source.Named, String> names = new IdentityHashMap<>();
+  private final IdentityHashMap<Source.Named, FirstRows> firstRows = new IdentityHashMap<>();
   private final Set<String> words = new HashSet<>();
 
   private TableStager(Staging staging) throws SQLException {
@@ -54,6 +56,12 @@ final class TableStager {
 
   static void stage(Staging staging, List<Source.Named> tables) throws SQLException {
     TableStager stager = new TableStager(staging);
+    for (Source.Named table : tables) {
+      FirstRows first = FirstRows.of(staging, stager.filters, table);
+      if (first != null) {
+        stager.firstRows.put(table, first);
+      }
+    }
     List<Source.Named> waiting = new ArrayList<>(tables);
     while (!waiting.isEmpty()) {
       Source.Named next =
@@ -67,7 +75,7 @@ final class TableStager {
   private int promise(Source.Named table) {
     TableUse use = staging.analysis.use(table.number());
     boolean keyed = use != null && !staging.locations.isKeyless(use) && !use.isInDefaultDatabase();
-    return (keyed ? 4 : 0)
+    return (keyed || firstRows.containsKey(table) ? 4 : 0)
         + (lookups(table).isEmpty() ? 0 : 3)
         + (filters.filters(table).isEmpty() ? 0 : 2)
         + (filters.links(table).isEmpty() ? 1 : 0);
@@ -217,6 +225,7 @@ final class TableStager {
             (column, list) ->
                 text.copy(column.span(), sql.add(" AND "))
                     .add(" IN (" + String.join(", ", list.apply(slot)) + ")"));
+        Optional.ofNullable(firstRows.get(table)).ifPresent(first -> first.addTo(sql, text));
         parts.add(text.maker().apply(sql));
       }
     }

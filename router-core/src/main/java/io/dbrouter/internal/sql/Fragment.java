@@ -2,65 +2,102 @@ package io.dbrouter.internal.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Arrays;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** SQL that is put together from pieces of a statement. */
+/**
+ * SQL that is put together from pieces of a statement. Long pieces are shared and not copied, since
+ * thousands of parts may each have a list of thousands of values.
+ */
 public final class Fragment {
-  private final String text;
-  private final int @Nullable [] parameters;
+  private static final int SHARED_FROM = 1_000;
 
-  private Fragment(String text, int @Nullable [] parameters) {
-    this.text = text;
+  private final List<CharSequence> pieces;
+  private final @Nullable List<Run> parameters;
+
+  /** Parameters that follow each other in the caller's text too. */
+  private record Run(int first, int count) {}
+
+  private Fragment(List<CharSequence> pieces, @Nullable List<Run> parameters) {
+    this.pieces = pieces;
     this.parameters = parameters;
   }
 
   /** A text that takes all of the caller's parameters, in their order. */
   public static Fragment whole(String text) {
-    return new Fragment(text, null);
+    return new Fragment(List.of(text), null);
   }
 
   /** A text that takes some of them, from the first on. */
   public static Fragment of(String text, int first, int count) {
-    return new Fragment(text, IntStream.range(first, first + count).toArray());
+    return new Fragment(List.of(text), List.of(new Run(first, count)));
   }
 
   public String text() {
-    return text;
+    return pieces.size() == 1 ? pieces.get(0).toString() : String.join("", pieces);
+  }
+
+  /** The length of its text. */
+  public int length() {
+    return pieces.stream().mapToInt(CharSequence::length).sum();
   }
 
   /** For each question mark, the caller's position of its value; null for all, in their order. */
   public int @Nullable [] parameters() {
-    return parameters;
+    if (parameters == null) {
+      return null;
+    }
+    int[] positions = new int[parameterCount()];
+    int next = 0;
+    for (Run run : parameters) {
+      for (int i = 0; i < run.count(); i++) {
+        positions[next++] = run.first() + i;
+      }
+    }
+    return positions;
+  }
+
+  /** Not for a {@linkplain #whole whole} text. */
+  public int parameterCount() {
+    return requireNonNull(parameters).stream().mapToInt(Run::count).sum();
   }
 
   /** Collects the pieces. */
   public static final class Builder {
-    private final StringBuilder text = new StringBuilder();
-    private final IntStream.Builder parameters = IntStream.builder();
+    private final List<CharSequence> pieces = new ArrayList<>();
+    private final StringBuilder end = new StringBuilder();
+    private final List<Run> parameters = new ArrayList<>();
 
     public Builder add(String more) {
-      text.append(more);
+      end.append(more);
       return this;
     }
 
     public Builder add(Fragment more) {
-      text.append(more.text);
-      Arrays.stream(requireNonNull(more.parameters)).forEach(parameters);
+      more.pieces.forEach(piece -> add(piece, 0, piece.length()));
+      parameters.addAll(requireNonNull(more.parameters));
       return this;
     }
 
-    void add(String source, int from, int to) {
-      text.append(source, from, to);
+    void add(CharSequence source, int from, int to) {
+      if (to - from < SHARED_FROM) {
+        end.append(source, from, to);
+        return;
+      }
+      pieces.add(end.toString());
+      end.setLength(0);
+      pieces.add(java.nio.CharBuffer.wrap(source, from, to));
     }
 
-    void addParameter(int position) {
-      parameters.add(position);
+    void addParameters(int first, int count) {
+      parameters.add(new Run(first, count));
     }
 
     public Fragment build() {
-      return new Fragment(text.toString(), parameters.build().toArray());
+      List<CharSequence> all = new ArrayList<>(pieces);
+      all.add(end.toString());
+      return new Fragment(all, List.copyOf(parameters));
     }
   }
 }

@@ -26,7 +26,13 @@ public record Query(
     implements Branch, Body {
 
   /** {@code nullsFirst} is null where the database decides. */
-  public record Sort(Span span, Expr value, boolean descending, @Nullable Boolean nullsFirst) {}
+  public record Sort(Span span, Expr value, boolean descending, @Nullable Boolean nullsFirst) {
+    /** What follows the value in SQL. */
+    public String direction() {
+      return (descending ? " DESC" : "")
+          + (nullsFirst == null ? "" : nullsFirst ? " NULLS FIRST" : " NULLS LAST");
+    }
+  }
 
   /** Its one SELECT, or null if it has another form. */
   public @Nullable Select select() {

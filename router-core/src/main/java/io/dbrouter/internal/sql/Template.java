@@ -99,10 +99,18 @@ public final class Template {
       copied = end;
     }
     into.add(tokens.sql(), copied, tokens.end(range.to() - 1));
-    for (int i = range.from(); i < range.to(); i++) {
-      if (tokens.kind(i) == Tokens.Kind.PARAMETER) {
-        into.addParameter(firstParameter + tokens.parameter(i));
-      }
+    int first = range.from();
+    int last = range.to() - 1;
+    while (first <= last && tokens.kind(first) != Tokens.Kind.PARAMETER) {
+      first++;
+    }
+    while (last > first && tokens.kind(last) != Tokens.Kind.PARAMETER) {
+      last--;
+    }
+    if (first <= last) {
+      into.addParameters(
+          firstParameter + tokens.parameter(first),
+          tokens.parameter(last) - tokens.parameter(first) + 1);
     }
   }
 }
