@@ -6,7 +6,7 @@ import io.dbrouter.RoutingException;
 import io.dbrouter.cli.db.DatabaseFailure;
 import io.dbrouter.cli.lab.Analyze;
 import io.dbrouter.cli.lab.Avalanche;
-import io.dbrouter.cli.lab.Explain;
+import io.dbrouter.cli.explain.Explain;
 import io.dbrouter.cli.lab.Locate;
 import io.dbrouter.cli.reshard.Reshard;
 import io.dbrouter.cli.schema.Check;

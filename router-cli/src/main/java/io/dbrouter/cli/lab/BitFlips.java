@@ -1,5 +1,6 @@
 package io.dbrouter.cli.lab;
 
+import io.dbrouter.cli.support.KeyArgument;
 import io.dbrouter.cli.support.Progress;
 import io.dbrouter.internal.placement.Placement;
 import java.util.DoubleSummaryStatistics;
@@ -32,11 +33,11 @@ final class BitFlips {
   }
 
   private void flipEachBit(Placement placement, String key) {
-    int slot = LabCommand.slot(placement, key);
+    int slot = KeyArgument.slot(placement, key);
     for (int in = 0; in < INPUT_BITS; in++) {
       char[] flipped = key.toCharArray();
       flipped[in / BITS_PER_CHARACTER] ^= (char) (1 << (in % BITS_PER_CHARACTER));
-      int difference = slot ^ LabCommand.slot(placement, new String(flipped));
+      int difference = slot ^ KeyArgument.slot(placement, new String(flipped));
       for (int out = 0; out < flips.length; out++) {
         flips[out][in] += (difference >> out) & 1;
       }

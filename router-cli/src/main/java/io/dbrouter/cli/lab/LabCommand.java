@@ -3,7 +3,6 @@ package io.dbrouter.cli.lab;
 import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.HashStrategy;
-import io.dbrouter.RoutingException;
 import io.dbrouter.cli.support.BadInput;
 import io.dbrouter.cli.support.BaseCommand;
 import io.dbrouter.cli.support.ConfigFile;
@@ -133,25 +132,6 @@ abstract class LabCommand extends BaseCommand {
       }
     }
     return hashNames.stream().map(name -> Hashes.named(name, known)).distinct().toList();
-  }
-
-  /** A user's hash may take only some keys. */
-  static int slot(Placement placement, String key) {
-    try {
-      return placement.slot(key);
-    } catch (RoutingException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      throw new BadInput(
-          "The hash "
-              + Text.quoted(placement.hash().name())
-              + " fails on the key "
-              + Text.quoted(key)
-              + " with "
-              + e.getClass().getName()
-              + ". Give it keys of its own kind, or name other hashes with --hash.",
-          e);
-    }
   }
 
   /** Decimal or hexadecimal, with or without a sign. */

@@ -2,8 +2,8 @@ package io.dbrouter.cli.lab;
 
 import io.dbrouter.Shard;
 import io.dbrouter.cli.support.BadInput;
+import io.dbrouter.cli.support.KeyArgument;
 import io.dbrouter.cli.support.TextTable;
-import io.dbrouter.internal.placement.Keys;
 import io.dbrouter.internal.placement.Names;
 import io.dbrouter.internal.placement.Placement;
 import java.util.ArrayList;
@@ -37,11 +37,7 @@ public final class Locate extends LabCommand {
     Names names = setup.names().apply(setup.layout());
     TextTable table = new TextTable("key", "database", "table");
     for (String key : keys) {
-      if (key.contains("\uFFFD")) {
-        throw new BadInput(
-            "A key was damaged on its way through the shell. Use a UTF-8 locale, as with LC_ALL=C.UTF-8.");
-      }
-      int slot = slot(placement, Keys.text(key, "A key"));
+      int slot = KeyArgument.slot(placement, KeyArgument.text(key));
       Shard shard = names.shard(setup.layout().database(slot), setup.layout().table(slot));
       table.add(key, shard.database(), shard.tableSuffix());
     }

@@ -1,6 +1,7 @@
 package io.dbrouter.cli.lab;
 
 import io.dbrouter.HashStrategy;
+import io.dbrouter.cli.support.KeyArgument;
 import io.dbrouter.internal.placement.KeyCase;
 import io.dbrouter.internal.placement.Layout;
 import io.dbrouter.internal.placement.Placement;
@@ -28,7 +29,7 @@ final class Tally {
     int firstTable = 0;
     for (int i = 0; i < placements.size(); i++) {
       Layout layout = placements.get(i).layout();
-      int slot = LabCommand.slot(placements.get(i), key);
+      int slot = KeyArgument.slot(placements.get(i), key);
       rows.get(i).add(slot);
       if (isNew) {
         distinct.get(i).add(slot);

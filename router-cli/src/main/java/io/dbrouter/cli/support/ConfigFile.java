@@ -1,4 +1,5 @@
 package io.dbrouter.cli.support;
+import static java.util.Objects.requireNonNullElse;
 
 import static java.util.Objects.requireNonNull;
 
@@ -78,6 +79,10 @@ public record ConfigFile(
 
   public ShardMap map() {
     return settings.map();
+  }
+
+  public String defaultDatabase() {
+    return requireNonNullElse(settings.defaultDatabase(), settings.topology().databases().get(0));
   }
 
   /** For commands that must know each table's key. */

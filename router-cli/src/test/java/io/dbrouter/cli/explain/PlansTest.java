@@ -1,4 +1,4 @@
-package io.dbrouter.cli.lab;
+package io.dbrouter.cli.explain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** No database listens at these URLs. At 2x4, the key 42 lies in db02._002, and 0 in db01._003. */
-class ExplainTest {
+class PlansTest {
   @TempDir Path folder;
 
   private Run explain(String... args) throws IOException {

@@ -1,0 +1,79 @@
+package io.dbrouter.cli.explain;
+
+import io.dbrouter.cli.db.DatabaseFailure;
+import io.dbrouter.cli.db.Endpoint;
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.Placing;
+import io.dbrouter.cli.support.BadInput;
+import io.dbrouter.cli.support.ConfigFile;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.internal.connection.KeyColumnReader;
+import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.plan.AssumedCatalog;
+import io.dbrouter.internal.plan.Catalog;
+import io.dbrouter.internal.plan.KeyColumn;
+import io.dbrouter.internal.sql.Change;
+import io.dbrouter.internal.sql.Syntax;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Stands in for the databases, and notes what the plan has taken for granted. */
+final class Assumptions {
+  private final ConfigFile yml;
+  private final Set<String> made = new LinkedHashSet<>();
+
+  Assumptions(ConfigFile yml) {
+    this.yml = yml;
+  }
+
+  Catalog catalog(Syntax syntax, boolean inTransaction) {
+    Map<String, KeyColumn> read = new HashMap<>();
+    for (Change change : syntax.changes()) {
+      if (change.target() != null
+          && change.insertions().stream().anyMatch(rows -> rows.columns() == null)
+          && yml.settings().topology().find(syntax.tokens().name(change.target().name()))
+              instanceof Table table) {
+        table.keyColumns().forEach(name -> read.merge(name, ask(table, name), Assumptions::same));
+      }
+    }
+    return new AssumedCatalog(
+        syntax.tokens().dialect(), name -> read.containsKey(name) ? read.get(name) : assume(name), yml.settings().topology().databases().indexOf(yml.defaultDatabase()), inTransaction);
+  }
+
+  private KeyColumn assume(String column) {
+    made.add(column + " has the type of its values, and stores them as they are written.");
+    return KeyColumn.assumed(column);
+  }
+
+  /** Only a database knows which value of an insert without column names is the key. */
+  private KeyColumn ask(Table table, String column) {
+    ShardMap group = yml.settings().topology().groupOf(table);
+    try (Site site = new Site(Endpoint.allOf(yml).get(0), 1)) {
+      String physical = Placing.of(table, group, List.of(site)).places().get(0).shape().sql();
+      return site.call(
+          connection -> KeyColumnReader.read(connection, physical, table.name(), column));
+    } catch (DatabaseFailure | Finding e) {
+      throw new BadInput(
+          "The insert names no columns, so a database must tell where "
+              + column
+              + " stands. Name the columns, or correct this: "
+              + e.getMessage(),
+          e);
+    }
+  }
+
+  private static KeyColumn same(KeyColumn one, KeyColumn other) {
+    if (one.position() != other.position()) {
+      throw new BadInput("These inserts name no columns. Explain them one at a time.");
+    }
+    return one;
+  }
+
+  List<String> made() {
+    return List.copyOf(made);
+  }
+}
