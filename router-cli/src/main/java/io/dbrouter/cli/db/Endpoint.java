@@ -57,7 +57,7 @@ public final class Endpoint {
   }
 
   public static List<Endpoint> shardsOf(ConfigFile yml) {
-    return allOf(yml).subList(0, yml.map().layout().dbCount());
+    return allOf(yml).subList(0, yml.topology().databases().size());
   }
 
   public String name() {

@@ -86,6 +86,16 @@ public sealed interface Flavor permits MySqlFlavor, PostgresFlavor, H2Flavor {
 
   @Nullable Object read(ResultSet row, int position, Column column) throws SQLException;
 
+  /** The values of these columns, which start at that position. */
+  default @Nullable Object[] read(ResultSet row, int first, List<Column> columns)
+      throws SQLException {
+    @Nullable Object[] values = new Object[columns.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = read(row, first + i, columns.get(i));
+    }
+    return values;
+  }
+
   void bind(PreparedStatement statement, int position, Column column, @Nullable Object value)
       throws SQLException;
 

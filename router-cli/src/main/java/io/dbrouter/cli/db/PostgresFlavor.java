@@ -98,6 +98,7 @@ record PostgresFlavor() implements Flavor {
           reader.with(rows);
         }
       }
+      statement.execute("CLOSE db_router_rows");
     }
   }
 

@@ -184,6 +184,24 @@ public final class Site implements AutoCloseable {
     read(connection -> flavor.stream(connection, sql, reader));
   }
 
+  /** The same, as a part of the open transaction. */
+  public void streamUncommitted(String sql, Action<ResultSet> reader) {
+    run(connection -> flavor.stream(connection, sql, reader));
+  }
+
+  /** Whether a query has a row. Its parameters are values of these columns. */
+  public boolean finds(String sql, List<Column> columns, @Nullable Object[] values) {
+    return call(
+        connection -> {
+          try (PreparedStatement query = connection.prepareStatement(sql)) {
+            for (int i = 0; i < values.length; i++) {
+              flavor.bind(query, i + 1, columns.get(i), values[i]);
+            }
+            return query.executeQuery().next();
+          }
+        });
+  }
+
   /** For a result that fits the heap. */
   public <R> List<R> list(String sql, Work<ResultSet, R> mapper) {
     List<R> all = new ArrayList<>();

@@ -15,6 +15,10 @@ public record Sites(List<Site> all) implements AutoCloseable {
             .toList());
   }
 
+  public Site named(String name) {
+    return all.stream().filter(site -> site.name().equals(name)).findFirst().orElseThrow();
+  }
+
   /** Refuses one database under two names, however their URLs are spelled. */
   public void checkDistinct() {
     Map<String, Site> seen = new HashMap<>();

@@ -35,13 +35,16 @@ final class Assumptions {
     for (Change change : syntax.changes()) {
       if (change.target() != null
           && change.insertions().stream().anyMatch(rows -> rows.columns() == null)
-          && yml.settings().topology().find(syntax.tokens().name(change.target().name()))
+          && yml.topology().find(syntax.tokens().name(change.target().name()))
               instanceof Table table) {
         table.keyColumns().forEach(name -> read.merge(name, ask(table, name), Assumptions::same));
       }
     }
     return new AssumedCatalog(
-        syntax.tokens().dialect(), name -> read.containsKey(name) ? read.get(name) : assume(name), yml.settings().topology().databases().indexOf(yml.defaultDatabase()), inTransaction);
+        syntax.tokens().dialect(),
+        name -> read.containsKey(name) ? read.get(name) : assume(name),
+        yml.topology().databases().indexOf(yml.defaultDatabase()),
+        inTransaction);
   }
 
   private KeyColumn assume(String column) {
@@ -51,7 +54,7 @@ final class Assumptions {
 
   /** Only a database knows which value of an insert without column names is the key. */
   private KeyColumn ask(Table table, String column) {
-    ShardMap group = yml.settings().topology().groupOf(table);
+    ShardMap group = yml.topology().groupOf(table);
     try (Site site = new Site(Endpoint.allOf(yml).get(0), 1)) {
       String physical = Placing.of(table, group, List.of(site)).places().get(0).shape().sql();
       return site.call(

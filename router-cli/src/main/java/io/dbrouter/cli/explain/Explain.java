@@ -1,21 +1,21 @@
 package io.dbrouter.cli.explain;
-import io.dbrouter.cli.support.Finding;
-import io.dbrouter.internal.plan.PlanText;
-import io.dbrouter.internal.scope.Routes;
 
 import io.dbrouter.cli.db.Endpoint;
 import io.dbrouter.cli.support.BadInput;
 import io.dbrouter.cli.support.BaseCommand;
 import io.dbrouter.cli.support.ConfigFile;
+import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.KeyArgument;
 import io.dbrouter.cli.support.Text;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plan.Plan;
+import io.dbrouter.internal.plan.PlanText;
 import io.dbrouter.internal.plan.Planner;
 import io.dbrouter.internal.plan.Request;
 import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.scope.Routes;
 import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Syntax;
 import java.nio.file.Path;
@@ -73,7 +73,7 @@ public final class Explain extends BaseCommand {
       throw new BadInput("The statement is empty. Give its SQL in quotes.");
     }
     ConfigFile yml = config(file);
-    Topology topology = yml.settings().topology();
+    Topology topology = yml.topology();
     Route route = route(topology);
     Dialect dialect = Endpoint.allOf(yml).get(0).dialect();
     Values values = new Values(given);
@@ -92,7 +92,9 @@ public final class Explain extends BaseCommand {
       Planner planner = new Planner(topology, yml.settings().keyless());
       Plan plan = planner.plan(request);
       planner.reasons(request).forEach(this::print);
-      PlanText.of(plan, index -> index < 0 ? yml.defaultDatabase() : topology.databases().get(index)).forEach(this::print);
+      PlanText.of(
+              plan, index -> index < 0 ? yml.defaultDatabase() : topology.databases().get(index))
+          .forEach(this::print);
     } catch (Refusal refusal) {
       throw new Finding("It is refused. " + refusal.getMessage());
     } finally {

@@ -19,7 +19,8 @@ final class Abort extends ChangeCommand {
     asked.checkSameDatabases(reachable);
     reachable.forEach(Site::lock);
     // Without a record no move is under way, and no database need answer to show that.
-    Change change = asked.all().get(0).record().isPresent() ? PlainTables.resolve(asked) : asked;
+    Change change =
+        asked.all().get(0).record().isPresent() ? PlainTables.resolve(asked, reachable) : asked;
     Records records = new Records(change);
     records.checkNoOtherMove();
     if (records.isSwitched() || records.isFinished()) {
@@ -36,6 +37,7 @@ final class Abort extends ChangeCommand {
     // A run that was cut off in its rehearsal may have left them off.
     Settler.checkSelfReferences(
         tables.stream().flatMap(table -> table.all().stream()).toList(), true);
+    marked.forEach(site -> new FilledCopies(site).undo());
     marked.forEach(site -> new Journal(site).drop());
     records.restore(marked);
     out().println("The old layout is back. The tables that the move created stay, empty.");

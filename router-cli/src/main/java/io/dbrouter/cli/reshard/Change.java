@@ -1,20 +1,35 @@
 package io.dbrouter.cli.reshard;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.cli.db.Endpoint;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.db.Sites;
+import io.dbrouter.cli.schema.Copies;
+import io.dbrouter.cli.schema.Periods;
+import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Placing;
 import io.dbrouter.cli.support.BadInput;
 import io.dbrouter.cli.support.ConfigFile;
+import io.dbrouter.internal.placement.BroadcastTable;
+import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.PeriodTable;
+import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.record.RecordedLayout;
+import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** An old and a new layout, with the databases of both. A database keeps its number. */
-record Change(ConfigFile from, ConfigFile to, Sites sites, List<TableMove> tables)
+/**
+ * An old and a new layout, with the databases of both. A database keeps its number.
+ *
+ * @param oldDefault is among the sites only if it was a shard
+ * @param tables those that a group places
+ */
+record Change(ConfigFile from, ConfigFile to, Sites sites, Site oldDefault, List<TableMove> tables)
     implements AutoCloseable {
   static Change of(ConfigFile from, ConfigFile to) {
     List<Endpoint> before = Endpoint.shardsOf(from);
@@ -25,19 +40,76 @@ record Change(ConfigFile from, ConfigFile to, Sites sites, List<TableMove> table
     }
     Sites sites =
         Sites.of(Stream.concat(after.stream(), before.stream().skip(after.size())).toList());
-    List<TableMove> tables =
-        to.map().tables().listed().stream()
+    Site named = Sites.of(Endpoint.allOf(from)).named(from.defaultDatabase());
+    Site oldDefault = named.number() <= before.size() ? sites.all().get(named.number() - 1) : named;
+    Change bare = new Change(from, to, sites, oldDefault, List.of());
+    return bare.with(
+        to.topology().listed().stream()
+            .filter(Table.class::isInstance)
+            .map(Table.class::cast)
             .map(
                 table ->
                     new TableMove(
-                        Placing.of(
-                            requireNonNullElse(from.map().tables().find(table.name()), table),
-                            from.map(),
-                            sites.all()),
-                        Placing.of(table, to.map(), sites.all()),
+                        Placing.of(bare.before(table), bare.oldGroup(table), sites.all()),
+                        Placing.of(table, to.topology().groupOf(table), sites.all()),
                         List.of()))
-            .toList();
-    return new Change(from, to, sites, tables);
+            .toList());
+  }
+
+  Change with(List<TableMove> others) {
+    return new Change(from, to, sites, oldDefault, others);
+  }
+
+  /** With a move for each period that has a table in one of these databases now. */
+  Change withPeriods(List<Site> reachable) {
+    List<TableMove> moves = new ArrayList<>(tables);
+    moves.removeIf(TableMove::isPeriod);
+    for (PeriodTable table : Periods.tables(to.topology())) {
+      for (LocalDate period :
+          table.column() == null ? List.<LocalDate>of() : Periods.existing(table, reachable)) {
+        moves.add(
+            new TableMove(
+                Placing.of(before(table), period, oldGroup(table), all()),
+                Placing.of(table, period, to.topology().groupOf(table), all()),
+                List.of()));
+      }
+    }
+    return with(moves);
+  }
+
+  /** Whether the old yml lists the table as a kind whose rows can follow. */
+  boolean carries(LogicalTable table) {
+    LogicalTable old = from.topology().find(table.name());
+    return table.getClass().isInstance(old) && Kinds.carries(requireNonNull(old), table);
+  }
+
+  /** A table that is new is taken to have been there, and so may have rows. */
+  @SuppressWarnings("unchecked") // a table that is carried has kept its class
+  private <T extends LogicalTable> T before(T table) {
+    return carries(table) ? (T) requireNonNull(from.topology().find(table.name())) : table;
+  }
+
+  private ShardMap oldGroup(LogicalTable table) {
+    String name = to.topology().groupOf(table).name();
+    return carries(table)
+        ? from.topology().groupOf(table)
+        : from.topology().groups().stream()
+            .filter(group -> group.name().equalsIgnoreCase(name))
+            .findFirst()
+            .orElse(from.topology().main());
+  }
+
+  /** The physical tables that exist of a table of the old layout. */
+  List<Place> oldPlaces(LogicalTable logical) {
+    List<Site> old = all().stream().filter(this::isOld).toList();
+    if (logical instanceof PeriodTable table) {
+      return Periods.places(table, table.column() == null ? List.of(oldDefault) : old);
+    }
+    List<Place> places =
+        logical instanceof Table table
+            ? Placing.of(table, from.topology().groupOf(table), old).places()
+            : Copies.of((BroadcastTable) logical, from.topology(), old);
+    return places.stream().filter(Place::exists).toList();
   }
 
   /** Refuses a name that stands for one database in the old yml and another in the new. */
@@ -66,13 +138,15 @@ record Change(ConfigFile from, ConfigFile to, Sites sites, List<TableMove> table
     UnaryOperator<Placing> part =
         whole ->
             new Placing(
+                whole.logical(),
                 whole.table(),
-                whole.placement(),
+                whole.group(),
                 whole.places().stream().filter(place -> some.contains(place.site())).toList());
     return new Change(
         from,
         to,
         new Sites(some),
+        oldDefault,
         tables.stream()
             .map(
                 table ->
@@ -90,11 +164,11 @@ record Change(ConfigFile from, ConfigFile to, Sites sites, List<TableMove> table
   }
 
   boolean isOld(Site site) {
-    return site.number() <= from.map().layout().dbCount();
+    return site.number() <= from.topology().databases().size();
   }
 
   boolean isNew(Site site) {
-    return site.number() <= to.map().layout().dbCount();
+    return site.number() <= to.topology().databases().size();
   }
 
   /** The tables whose rows move. */
@@ -103,15 +177,18 @@ record Change(ConfigFile from, ConfigFile to, Sites sites, List<TableMove> table
   }
 
   RecordedLayout oldLayout() {
-    return RecordedLayout.of(from.map());
+    return RecordedLayout.of(from.topology());
   }
 
   RecordedLayout newLayout() {
-    return RecordedLayout.of(to.map());
+    return RecordedLayout.of(to.topology());
   }
 
   @Override
   public void close() {
     sites.close();
+    if (!all().contains(oldDefault)) {
+      oldDefault.close();
+    }
   }
 }

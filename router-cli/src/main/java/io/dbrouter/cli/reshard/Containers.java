@@ -3,6 +3,8 @@ package io.dbrouter.cli.reshard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dynatrace.hash4j.hashing.Hashing;
+import io.dbrouter.cli.schema.Digest;
+import io.dbrouter.cli.schema.Fingerprints;
 import io.dbrouter.cli.schema.Place;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -76,18 +78,9 @@ final class Containers {
   /** Of the fingerprints of the rows that have arrived. */
   Digest digest(Place target) {
     Fingerprints fingerprints = Fingerprints.of(target);
-    Digest digest = fingerprints.newDigest();
-    find(target)
-        .ifPresent(
-            container ->
-                target.site().stream(
-                    "SELECT " + String.join(", ", fingerprints.selected()) + " FROM " + container,
-                    rows -> {
-                      while (rows.next()) {
-                        digest.add(fingerprints.read(rows, 1));
-                      }
-                    }));
-    return digest;
+    return find(target)
+        .map(container -> fingerprints.digest(target.site()::stream, container))
+        .orElseGet(fingerprints::newDigest);
   }
 
   /**

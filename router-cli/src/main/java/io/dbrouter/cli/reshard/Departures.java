@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.Flavor;
+import io.dbrouter.cli.schema.Digest;
+import io.dbrouter.cli.schema.Fingerprints;
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Placing;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -58,13 +58,12 @@ final class Departures {
             .collect(joining(", ", " ORDER BY ", ""));
     to.scan(
         source,
-        Stream.concat(selected(source, columns).stream(), fingerprints.selected().stream())
-            .toList(),
+        Stream.concat(source.selected(columns).stream(), fingerprints.selected().stream()).toList(),
         ordered && !id.isEmpty() ? order : "",
         (key, row) -> {
           Place home = to.home(key);
           if (home != null && !home.equals(source)) {
-            var all = read(row, Placing.FIRST_EXTRA, flavor, columns);
+            var all = flavor.read(row, Placing.FIRST_EXTRA, columns);
             var values = Arrays.copyOf(all, stored.size());
             digest.add(values);
             visitor.accept(
@@ -76,21 +75,5 @@ final class Departures {
           }
         });
     return digest;
-  }
-
-  static List<String> selected(Place place, List<Column> columns) {
-    Flavor flavor = place.site().flavor();
-    return columns.stream()
-        .map(column -> flavor.selected(flavor.quote(column.name()), column))
-        .toList();
-  }
-
-  static @Nullable Object[] read(ResultSet row, int first, Flavor flavor, List<Column> columns)
-      throws SQLException {
-    @Nullable Object[] values = new Object[columns.size()];
-    for (int i = 0; i < values.length; i++) {
-      values[i] = flavor.read(row, first + i, columns.get(i));
-    }
-    return values;
   }
 }

@@ -1,7 +1,5 @@
 package io.dbrouter.cli.reshard;
 
-import static java.util.stream.Collectors.joining;
-
 import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.Flavor;
 import io.dbrouter.cli.db.Reference;
@@ -10,7 +8,7 @@ import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Placing;
 import io.dbrouter.cli.schema.Remarks;
 import io.dbrouter.internal.connection.StoredKeys;
-import java.sql.PreparedStatement;
+import io.dbrouter.internal.placement.BroadcastTable;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds rows that a move would part from the rows that they refer to. */
@@ -45,7 +42,10 @@ final class ForeignKeys {
         if (children != null && parents != null) {
           checkBothMove(reference, child, children, parent, parents);
         } else if (children != null) {
-          checkParentIsThere(reference, child, children);
+          // A broadcast table is filled before any row moves.
+          if (!(change.to().topology().find(parent.name()) instanceof BroadcastTable)) {
+            checkParentIsThere(reference, child, children);
+          }
         } else if (parents != null) {
           checkParentStays(reference, parent, parents);
         }
@@ -53,26 +53,10 @@ final class ForeignKeys {
     }
   }
 
-  private static String joined(Reference reference) {
-    return " FROM "
-        + reference.child().sql()
-        + " c JOIN "
-        + reference.parent().sql()
-        + " p ON "
-        + IntStream.range(0, reference.child().columns().size())
-            .mapToObj(
-                i ->
-                    "c."
-                        + reference.child().columns().get(i)
-                        + " = p."
-                        + reference.parent().columns().get(i))
-            .collect(joining(" AND "));
-  }
-
   private void checkBothMove(
       Reference reference, Place child, Placing children, Place parent, Placing parents) {
     child.site().stream(
-        "SELECT c." + children.keySql(child) + ", p." + parents.keySql(parent) + joined(reference),
+        "SELECT c." + children.keySql(child) + ", p." + parents.keySql(parent) + reference.joined(),
         rows -> {
           StoredKeys childKeys = StoredKeys.of(rows.getMetaData(), 1).orElseThrow();
           StoredKeys parentKeys = StoredKeys.of(rows.getMetaData(), 2).orElseThrow();
@@ -82,7 +66,8 @@ final class ForeignKeys {
             boolean childStays = child.equals(children.home(key));
             if (childStays
                 ? !parent.equals(parentHome)
-                : !Objects.equals(parents.home(key), parentHome)) {
+                : !children.group().equals(parents.group())
+                    || !Objects.equals(parents.home(key), parentHome)) {
               obstacles.add(
                   "parted",
                   "Rows of "
@@ -97,7 +82,7 @@ final class ForeignKeys {
 
   private void checkParentStays(Reference reference, Place parent, Placing parents) {
     parent.site().stream(
-        "SELECT p." + parents.keySql(parent) + joined(reference),
+        "SELECT p." + parents.keySql(parent) + reference.joined(),
         rows -> {
           StoredKeys keys = StoredKeys.of(rows.getMetaData(), 1).orElseThrow();
           while (rows.next()) {
@@ -117,26 +102,18 @@ final class ForeignKeys {
   /** For a parent that every database has a copy of, such as a list of currencies. */
   private void checkParentIsThere(Reference reference, Place child, Placing children) {
     Flavor flavor = child.site().flavor();
-    List<Column> columns =
-        reference.child().columns().stream()
-            .map(
-                sql ->
-                    child.shape().columns().stream()
-                        .filter(column -> flavor.quote(column.name()).equalsIgnoreCase(sql))
-                        .findFirst()
-                        .orElseThrow())
-            .toList();
+    List<Column> columns = child.columns(reference.child());
     Set<List<Object>> looked = new HashSet<>();
     children.scan(
         child,
-        Departures.selected(child, columns),
+        child.selected(columns),
         "",
         (key, row) -> {
           Place home = children.home(key);
           if (home == null || home.site().equals(child.site())) {
             return;
           }
-          var values = Departures.read(row, Placing.FIRST_EXTRA, flavor, columns);
+          var values = flavor.read(row, Placing.FIRST_EXTRA, columns);
           if (looked.size() > REMEMBERED_PARENTS) {
             looked.clear();
           }
@@ -159,20 +136,13 @@ final class ForeignKeys {
     if (!parent.name().contains(".") && !new Place(site, parent.name()).exists()) {
       return false;
     }
-    return site.call(
-        connection -> {
-          try (PreparedStatement query =
-              connection.prepareStatement(
-                  "SELECT 1 FROM "
-                      + parent.sql()
-                      + " WHERE "
-                      + String.join(" = ? AND ", parent.columns())
-                      + " = ?")) {
-            for (int i = 0; i < values.length; i++) {
-              site.flavor().bind(query, i + 1, columns.get(i), values[i]);
-            }
-            return query.executeQuery().next();
-          }
-        });
+    return site.finds(
+        "SELECT 1 FROM "
+            + parent.sql()
+            + " WHERE "
+            + String.join(" = ? AND ", parent.columns())
+            + " = ?",
+        columns,
+        values);
   }
 }

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Plain tables that lie beside the split tables of their name, where no application looks. */
 final class PlainTables {
@@ -30,7 +31,11 @@ final class PlainTables {
    * The move that the two files ask for. If the new layout came into use before the plain tables'
    * rows were moved, that is a move within the new layout, which takes those rows in.
    */
-  static Change resolve(Change asked) {
+  static Change resolve(Change asked, List<Site> reachable) {
+    return withPlainRows(asked).withPeriods(reachable);
+  }
+
+  private static Change withPlainRows(Change asked) {
     List<TableMove> splitting = asked.tables().stream().filter(TableMove::splits).toList();
     if (splitting.isEmpty() || !asked.all().stream().allMatch(asked::isNew)) {
       return asked;
@@ -59,6 +64,7 @@ final class PlainTables {
         asked.to(),
         asked.to(),
         asked.sites(),
+        asked.oldDefault(),
         asked.tables().stream()
             .map(
                 table ->
@@ -74,17 +80,15 @@ final class PlainTables {
   private static boolean anyHasRows(List<TableMove> tables, Function<TableMove, Placing> layout) {
     return tables.stream()
         .flatMap(table -> layout.apply(table).places().stream())
-        .anyMatch(PlainTables::hasRows);
-  }
-
-  static boolean hasRows(Place place) {
-    return place.exists() && place.site().hasRows(place.shape().sql());
+        .anyMatch(Place::hasRows);
   }
 
   /** Notes each plain table with rows that the move does not take along. */
-  static void findLeftBehind(Change change, Remarks remarks, Remarks warnings) {
+  static void findLeftBehind(Change change, List<Place> copied, Remarks remarks, Remarks warnings) {
     Set<Place> moving =
-        change.tables().stream().flatMap(table -> table.all().stream()).collect(toSet());
+        Stream.concat(
+                change.tables().stream().flatMap(table -> table.all().stream()), copied.stream())
+            .collect(toSet());
     find(change, moving, remarks, warnings);
   }
 
@@ -106,7 +110,7 @@ final class PlainTables {
             site
                 .call(
                     connection ->
-                        PlainTable.find(change.to().map(), connection, site.name(), isShard))
+                        PlainTable.find(change.to().topology(), connection, site.name(), isShard))
                 .stream()
                 .filter(
                     plain -> !except.contains(new Place(site, Tables.fold(plain.table().name()))))

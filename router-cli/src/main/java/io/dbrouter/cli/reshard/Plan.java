@@ -7,6 +7,7 @@ import io.dbrouter.cli.support.Text;
 import io.dbrouter.cli.support.TextTable;
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,19 +19,40 @@ final class Plan {
   final List<Place> missing = new ArrayList<>();
 
   private final Change change;
-  private final TextTable tables = new TextTable("table", "rows", "to move", "strays");
+  private final Map<String, Counts> counts = new LinkedHashMap<>();
+  private final List<String> copies = new ArrayList<>();
   private final Map<Long, Long> flows = new TreeMap<>();
   private long rows;
   private long moving;
+
+  /** The periods of a table count together. */
+  private record Counts(long all, long leaving, long strays) {
+    Counts plus(Counts more) {
+      return new Counts(all + more.all, leaving + more.leaving, strays + more.strays);
+    }
+  }
 
   Plan(Change change) {
     this.change = change;
   }
 
   void addTable(String name, long all, long leaving, long strays) {
-    tables.add(name, Text.count(all), Text.count(leaving), Text.count(strays));
+    counts.merge(name, new Counts(all, leaving, strays), Counts::plus);
     rows += all;
     moving += leaving;
+  }
+
+  void addCopies(Place source, List<Site> targets) {
+    copies.add("The rows of " + source + " are copied to " + targets + ".");
+  }
+
+  void lost(String table, Place place) {
+    obstacles.add(
+        "lost " + table,
+        place
+            + " of the old layout is missing. Check the URL and the counts in "
+            + change.from().file()
+            + ", or create it with 'db-router schema --apply'.");
   }
 
   void addFlow(Site from, Site to) {
@@ -41,6 +63,10 @@ final class Plan {
     out.println(Text.printable("From " + change.oldLayout()));
     out.println(Text.printable("To   " + change.newLayout()));
     out.println();
+    TextTable tables = new TextTable("table", "rows", "to move", "strays");
+    counts.forEach(
+        (name, its) ->
+            tables.add(name, Text.count(its.all), Text.count(its.leaving), Text.count(its.strays)));
     tables.print(out);
     out.println();
     TextTable pairs = new TextTable("from", "to", "rows");
@@ -60,6 +86,7 @@ final class Plan {
             + Text.count(rows, "row")
             + " move"
             + (rows == 0 ? "." : " (" + Text.percent((double) moving / rows) + ")."));
+    copies.forEach(line -> out.println(Text.printable(line)));
     Remarks absent = new Remarks();
     missing.forEach(place -> absent.add("", place.toString()));
     absent.print("Missing", out);

@@ -1,27 +1,23 @@
 package io.dbrouter.cli.reshard;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.Copies;
+import io.dbrouter.cli.schema.Periods;
 import io.dbrouter.cli.schema.Place;
-import io.dbrouter.cli.schema.Placing;
 import io.dbrouter.cli.schema.Shapes;
 import io.dbrouter.cli.support.BadInput;
-import io.dbrouter.cli.support.ConfigFile;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Progress;
 import io.dbrouter.cli.support.Text;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.placement.Coverage;
-import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.schema.DdlStatement;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Works out a {@link Plan}. It only reads. */
@@ -61,7 +57,16 @@ final class Planner {
     checkLayouts();
     change.all().forEach(this::checkRights);
     change.all().forEach(site -> site.flavor().warnings(site).forEach(plan.warnings::add));
-    PlainTables.findLeftBehind(change, plan.obstacles, plan.warnings);
+    Broadcasts broadcasts = new Broadcasts(change, records);
+    broadcasts.plan(plan);
+    for (Place plain : choices.writersStopped ? List.<Place>of() : broadcasts.unguarded()) {
+      plan.obstacles.add(
+          change.from().file()
+              + " does not list "
+              + plain
+              + ", so no layout record holds its writers off. Stop them, and give --writers-stopped.");
+    }
+    PlainTables.findLeftBehind(change, broadcasts.sources(), plan.obstacles, plan.warnings);
     List<TableMove> readable = new ArrayList<>();
     for (TableMove table : change.tables()) {
       checkPresence(table);
@@ -82,26 +87,25 @@ final class Planner {
   }
 
   private void checkLayouts() {
-    try {
-      Coverage.check(
-          change.to().map().placement(), change.to().config().properties().allowUneven());
-    } catch (Misconfiguration uneven) {
-      plan.obstacles.add(String.valueOf(uneven.getMessage()));
-    }
-    for (Table table : records.knownTables()) {
-      boolean exists =
-          Placing.of(table, change.from().map(), change.all()).places().stream()
-              .anyMatch(Place::exists);
-      Table listed = change.to().map().tables().find(table.name());
-      if (exists && (listed == null || (listed.column() == null && table.column() != null))) {
-        plan.obstacles.add(
-            table.name()
-                + " is sharded, but "
-                + change.to().file()
-                + " does not list it with its key, so its rows would be left behind. List it, or drop its tables.");
+    for (ShardMap group : change.to().topology().groups()) {
+      try {
+        Coverage.check(group.placement(), change.to().config().properties().allowUneven());
+      } catch (Misconfiguration uneven) {
+        plan.obstacles.add(String.valueOf(uneven.getMessage()));
       }
     }
-    if (!defaultDatabase(change.from()).equals(defaultDatabase(change.to()))) {
+    Kinds.check(change, records.knownTables(), plan.obstacles);
+    if (!change.from().defaultDatabase().equals(change.to().defaultDatabase())) {
+      Periods.tables(change.to().topology()).stream()
+          .filter(table -> table.column() == null)
+          .flatMap(table -> change.oldPlaces(table).stream())
+          .filter(Place::hasRows)
+          .forEach(
+              place ->
+                  plan.obstacles.add(
+                      "default",
+                      place
+                          + " has no key, so its rows would stay in the old default database. Keep that the default, or move the table yourself."));
       plan.warnings.add(
           "The default database differs between the two files. Its unlisted tables are not moved.");
     }
@@ -109,8 +113,11 @@ final class Planner {
 
   private void checkRights(Site site) {
     List<String> counters =
-        change.keyed().stream()
-            .flatMap(table -> table.all().stream())
+        Stream.concat(
+                change.keyed().stream().flatMap(table -> table.all().stream()),
+                Copies.tables(change.to().topology()).stream()
+                    .filter(table -> !change.isOld(site) || !change.carries(table))
+                    .map(table -> new Place(site, Tables.fold(table.name()))))
             .filter(place -> place.site().equals(site) && place.exists())
             .flatMap(place -> place.shape().columns().stream())
             .flatMap(column -> Stream.ofNullable(column.counter()))
@@ -129,23 +136,13 @@ final class Planner {
                         + ". Grant it, or put another account into the yml."));
   }
 
-  private static String defaultDatabase(ConfigFile yml) {
-    return requireNonNullElse(
-        yml.settings().defaultDatabase(), yml.map().names().databases().get(0));
-  }
-
   private void checkPresence(TableMove table) {
-    boolean wasListed = change.from().map().tables().find(table.name()) != null;
+    boolean wasListed = !table.isPeriod() && change.carries(table.to().logical());
     // Beside tables that are sharded already, a plain one lies in just one database.
     boolean mayLack = table.isFirstSharding() && records.coverOldLayout();
     for (Place place : table.from().places()) {
       if (wasListed && !mayLack && !place.exists()) {
-        plan.obstacles.add(
-            "lost " + table.name(),
-            place
-                + " of the old layout is missing. Check the URL and the counts in "
-                + change.from().file()
-                + ", or create it with 'db-router schema --apply'.");
+        plan.lost(table.name(), place);
       }
     }
     table.earlier().stream()
@@ -161,10 +158,7 @@ final class Planner {
     table.to().places().stream().filter(place -> !place.exists()).forEach(plan.missing::add);
 
     for (Place place : table.added()) {
-      if (table.to().hasKey()
-          && place.exists()
-          && !records.isCopying(place.site())
-          && place.site().hasRows(place.shape().sql())) {
+      if (table.to().hasKey() && place.hasRows() && !records.isCopying(place.site())) {
         plan.obstacles.add(
             "filled " + table.name(),
             place
@@ -174,14 +168,8 @@ final class Planner {
       }
     }
     Set<Place> known = Set.copyOf(table.all());
-    Stream.of(change.from(), change.to())
-        .flatMap(
-            yml ->
-                Shapes.beyond(
-                    requireNonNullElse(yml.map().tables().find(table.name()), table.to().table()),
-                    yml.map(),
-                    change.all())
-                    .stream())
+    Stream.of(table.from(), table.to())
+        .flatMap(placing -> Shapes.beyond(placing.table(), placing.group(), change.all()).stream())
         .filter(place -> !known.contains(place))
         .forEach(
             place ->
@@ -195,7 +183,7 @@ final class Planner {
 
   private void checkKeyless(TableMove table) {
     Shapes.agree(table.all().stream().filter(Place::exists).toList(), plan.obstacles);
-    List<Place> filled = table.all().stream().filter(PlainTables::hasRows).toList();
+    List<Place> filled = table.all().stream().filter(Place::hasRows).toList();
     if (!filled.isEmpty()) {
       List<Site> empty =
           table.to().places().stream()
@@ -232,15 +220,9 @@ final class Planner {
     if (plan.missing.isEmpty()) {
       return;
     }
-    Set<String> created =
-        NewTables.script(change).stream()
-            .flatMap(script -> script.steps(true, false).stream())
-            .filter(step -> step.origin().kind() == DdlStatement.Kind.CREATES_TABLE)
-            .flatMap(step -> Stream.ofNullable(step.name()))
-            .map(Tables::fold)
-            .collect(Collectors.toSet());
+    Set<Place> created = NewTables.creatable(change, plan.missing);
     plan.missing.stream()
-        .filter(place -> !created.contains(place.name()))
+        .filter(place -> !created.contains(place))
         .forEach(
             place ->
                 plan.obstacles.add(

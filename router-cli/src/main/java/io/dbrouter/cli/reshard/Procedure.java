@@ -25,7 +25,9 @@ import java.util.function.Consumer;
  * again.
  */
 final class Procedure {
-  private final Change change;
+  /** Is read again once applications are held off, since they add periods. */
+  private Change change;
+
   private final Records records;
   private final Choices choices;
   private final long rowsPerSecond;
@@ -75,7 +77,7 @@ final class Procedure {
 
   private int confirmFinished() {
     PlainTables.checkNoneIsHidden(change, out);
-    Inspection inspection = new Inspection(change.to().map(), change.all(), err);
+    Inspection inspection = new Inspection(change.to().topology(), change.all(), err);
     inspection.print(out);
     out.println(
         "The databases already have the new layout."
@@ -104,7 +106,14 @@ final class Procedure {
     Plan plan = Planner.plan(change, records, choices, err);
     plan.print(out);
     refuseIfAny(plan.obstacles);
-    NewTables.create(change, plan.missing);
+    List<Place> wanted = new ArrayList<>(new Broadcasts(change, records).unseen());
+    for (TableMove table : change.tables()) {
+      wanted.addAll(table.added());
+      table.to().places().stream()
+          .filter(place -> table.isPeriod() || !place.exists())
+          .forEach(wanted::add);
+    }
+    NewTables.create(change, wanted);
     if (!createdAsPlanned(plan)) {
       step("The new tables differ from the old ones. Planning again.");
       Plan second = Planner.plan(change, records, choices, err);
@@ -152,8 +161,15 @@ final class Procedure {
     Pause.of(trust.plus(trust.dividedBy(20))); // clocks run at slightly different rates
 
     change.all().forEach(Site::forgetCatalog);
+    if (!newPeriods().isEmpty()) {
+      change = change.withPeriods(change.all());
+      plan();
+    }
     List<TableMove> tables = Tablewise.parentsFirst(change);
-    writers.waitOut(tables);
+    Broadcasts broadcasts = new Broadcasts(change, records);
+    List<Place> others = new ArrayList<>(broadcasts.sources());
+    others.addAll(Kinds.mustBeEmpty(change, records.knownTables()));
+    writers.waitOut(tables, others);
 
     step("Copying.");
     change.all().forEach(site -> new Journal(site).drop());
@@ -162,9 +178,12 @@ final class Procedure {
             tables.forEach(
                 table ->
                     Shapes.agree(table.all().stream().filter(Place::exists).toList(), obstacles)));
+    broadcasts.create();
+    refuse(broadcasts::findObstacles);
     Containers containers = new Containers(tables);
     Copier.Copies copies;
     try (Throttle throttle = throttle("rows copied")) {
+      broadcasts.fill(writers.patience(), throttle);
       copies = new Copier(tables, containers, choices).copy(throttle);
     }
     change.all().forEach(site -> new Journal(site).write(copies.departed()));
@@ -179,13 +198,35 @@ final class Procedure {
           .all()
           .forEach(site -> new Settler(site, tables, containers, throttle, writers).rehearse());
     }
-    writers.waitOut(tables);
+    writers.waitOut(tables, others);
     verifier.checkSources();
+    broadcasts.checkSources();
+    checkNoRowIsOverlooked();
 
     step("Switching.");
     state =
         "The move has stopped at the switch, and applications are refused. No row is lost. Run the same command to go on.";
     records.switchOver();
+  }
+
+  /** The periods that have got a table since this run last looked. */
+  private List<TableMove> newPeriods() {
+    List<TableMove> now = new ArrayList<>(change.withPeriods(change.all()).tables());
+    now.removeAll(change.tables());
+    return now;
+  }
+
+  private void checkNoRowIsOverlooked() {
+    change.all().forEach(Site::forgetCatalog);
+    change.oldDefault().forgetCatalog();
+    for (TableMove period : newPeriods()) {
+      for (Place source : period.sources()) {
+        if (source.hasRows()) {
+          throw Verifier.changed(source);
+        }
+      }
+    }
+    refuse(obstacles -> Kinds.check(change, records.knownTables(), obstacles));
   }
 
   /**
@@ -237,12 +278,13 @@ final class Procedure {
     if (!rescued.isEmpty()) {
       change.all().forEach(Site::forgetCatalog);
     }
-    Inspection inspection = new Inspection(change.to().map(), change.all(), err);
+    Inspection inspection = new Inspection(change.to().topology(), change.all(), err);
     findRowsInDroppedTables(inspection.faults());
     inspection.print(out);
     if (!inspection.faults().isEmpty()) {
       throw new Finding("The check of the new layout has failed. Correct its faults.");
     }
+    unreleased.forEach(site -> new FilledCopies(site).forget());
     unreleased.forEach(site -> new Journal(site).drop());
     records.release();
     state = "Applications of the new layout are let in.";
@@ -256,7 +298,7 @@ final class Procedure {
     for (TableMove table : change.keyed()) {
       Set<Place> kept = Set.copyOf(table.to().places());
       table.sources().stream()
-          .filter(source -> !kept.contains(source) && source.site().hasRows(source.shape().sql()))
+          .filter(source -> !kept.contains(source) && source.hasRows())
           .forEach(
               source ->
                   faults.add(

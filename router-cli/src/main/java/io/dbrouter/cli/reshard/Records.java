@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.support.Finding;
-import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.placement.LogicalTable;
 import io.dbrouter.internal.record.LayoutRecord;
 import io.dbrouter.internal.record.LayoutRecord.State;
 import io.dbrouter.internal.record.RecordTable;
@@ -44,6 +44,10 @@ final class Records {
   /** Whether this move has marked the database, and so owns the rows in its new tables. */
   boolean isCopying(Site site) {
     return of(site).filter(this::isThisMove).isPresent();
+  }
+
+  boolean isRetired(Site site) {
+    return of(site).filter(record -> record.state() == State.RETIRED).isPresent();
   }
 
   boolean isSwitched() {
@@ -122,9 +126,9 @@ final class Records {
   }
 
   /** The tables that the old yml or a record lists. */
-  List<Table> knownTables() {
-    return Stream.concat(
-            change.from().map().tables().listed().stream(),
+  List<LogicalTable> knownTables() {
+    return Stream.<LogicalTable>concat(
+            change.from().topology().listed().stream(),
             change.all().stream()
                 .filter(change::isOld)
                 .flatMap(site -> of(site).stream())

@@ -24,7 +24,7 @@ record Renumbering(String column, BigInteger highest, BigInteger limit) {
     if (ids.size() != 1
         || ids.get(0).generated()
         || ids.get(0).highestInteger().isEmpty()
-        || ids.get(0).name().equalsIgnoreCase(table.to().table().column())) {
+        || table.to().table().keyColumns().stream().anyMatch(ids.get(0).name()::equalsIgnoreCase)) {
       throw new Finding(
           table.name()
               + " cannot be renumbered: it needs one auto-increment column, or an integer primary key, that is not its sharding key.");

@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 /** The commands that move rows. */
 @Command(
     name = "reshard",
-    description = "Moves rows to a layout with other counts or another hash.",
+    description = "Moves rows to a layout with other counts, hashes, groups or kinds of table.",
     subcommands = {Reshard.ShowPlan.class, Reshard.RunPlan.class, Status.class, Abort.class},
     footer = {"%nExample:", "  db-router reshard plan --from old.yml --to new.yml"})
 public final class Reshard {
@@ -34,7 +34,7 @@ public final class Reshard {
     @Override
     int run(Change asked) {
       asked.checkSameDatabases(asked.all());
-      Change change = PlainTables.resolve(asked);
+      Change change = PlainTables.resolve(asked, asked.all());
       Records records = new Records(change);
       records.checkNoOtherMove();
       if (records.isSwitched()) {
@@ -93,7 +93,7 @@ public final class Reshard {
       asked.checkSameDatabases(asked.all());
       asked.all().forEach(Site::lock);
       return new Procedure(
-              PlainTables.resolve(asked),
+              PlainTables.resolve(asked, asked.all()),
               choices,
               requireNonNullElse(rowsPerSecond, 0L),
               new Writers(Duration.ofSeconds(lockWait), err()),

@@ -7,6 +7,7 @@ import io.dbrouter.cli.db.Flavor;
 import io.dbrouter.cli.db.RowBatch;
 import io.dbrouter.cli.db.Shape;
 import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.Digest;
 import io.dbrouter.cli.schema.Inspection;
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.support.Finding;
@@ -89,9 +90,7 @@ final class Settler {
     }
     for (Place place : tables.keySet()) {
       containers.dropStage(place);
-      place.shape().columns().stream()
-          .filter(column -> column.counter() != null)
-          .forEach(column -> site.flavor().raiseCounter(site, place.shape(), column));
+      place.raiseCounters();
     }
     site.sync();
     return rescued;

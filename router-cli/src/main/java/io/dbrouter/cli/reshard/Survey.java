@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.dbrouter.cli.db.Shape;
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Remarks;
+import io.dbrouter.cli.schema.SecondKeys;
+import io.dbrouter.cli.schema.Shapes;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Progress;
 import io.dbrouter.cli.support.Text;
@@ -62,7 +64,8 @@ final class Survey {
       }
       collisions.report(plan.obstacles, this::renumberable);
     }
-    plan.addTable(table.name(), rows, leaving, strays);
+    table.sources().forEach(source -> SecondKeys.check(table.to(), source, plan.obstacles));
+    plan.addTable(table.to().logical().name(), rows, leaving, strays);
     renumbering
         .filter(ids -> !ids.hasRoomFor(leaving))
         .ifPresent(
@@ -92,19 +95,7 @@ final class Survey {
                 checkDefinition(
                     table, place, touched.contains(place) ? plan.obstacles : plan.warnings));
     for (Place added : table.added().stream().filter(Place::exists).toList()) {
-      added
-          .shape()
-          .lacks(table.sources().get(0).shape())
-          .forEach(
-              lack ->
-                  plan.obstacles.add(
-                      "lacks " + table.name(),
-                      added
-                          + " lacks the "
-                          + lack
-                          + " of "
-                          + table.sources().get(0)
-                          + ". Add it there, and to db-router.schema."));
+      Shapes.checkGuarantees(table.name(), added, table.sources().get(0), plan.obstacles);
     }
   }
 

@@ -2,6 +2,7 @@ package io.dbrouter.cli.reshard;
 
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Placing;
+import io.dbrouter.internal.placement.PeriodTable;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -20,7 +21,20 @@ record TableMove(Placing from, Placing to, List<Place> earlier) {
 
   /** Whether all rows lie in one plain table, and so were never placed by a key. */
   boolean isFirstSharding() {
-    return splits() && sources().size() == 1;
+    if (splits()) {
+      return sources().size() == 1;
+    }
+    return changesGroup()
+        && !from.table().split()
+        && sources().stream().filter(Place::hasRows).count() <= 1;
+  }
+
+  private boolean changesGroup() {
+    return !from.group().name().equalsIgnoreCase(to.group().name());
+  }
+
+  boolean isPeriod() {
+    return to.logical() instanceof PeriodTable;
   }
 
   String name() {

@@ -2,8 +2,10 @@ package io.dbrouter.cli.reshard;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.cli.schema.Fingerprints;
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Remarks;
+import io.dbrouter.cli.schema.SecondKeys;
 import io.dbrouter.cli.support.Finding;
 import java.util.List;
 
@@ -53,6 +55,7 @@ record Verifier(
   void findObstacles(Remarks obstacles) {
     new ForeignKeys(change, tables, obstacles).check();
     for (TableMove table : tables) {
+      table.sources().forEach(source -> SecondKeys.check(table.to(), source, obstacles));
       table.all().stream()
           .filter(copies::touches)
           .forEach(place -> Survey.checkDefinition(table, place, obstacles));

@@ -1,7 +1,6 @@
 package io.dbrouter.cli.reshard;
 
 import io.dbrouter.cli.schema.Place;
-import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Text;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -17,8 +16,9 @@ record Writers(Duration patience, PrintWriter err) {
   private static final Duration IN_SILENCE = Duration.ofSeconds(1);
 
   /** Returns once all that were writing to a source, or about to, have ended. */
-  void waitOut(List<TableMove> tables) {
+  void waitOut(List<TableMove> tables, List<Place> others) {
     tables.stream().flatMap(table -> table.sources().stream()).forEach(this::waitOut);
+    others.forEach(this::waitOut);
   }
 
   private void waitOut(Place source) {
@@ -34,7 +34,7 @@ record Writers(Duration patience, PrintWriter err) {
                 + " or lock its rows."));
     err.flush();
     if (!await(source, patience)) {
-      throw stillLocked(source);
+      throw source.stillLocked(patience);
     }
   }
 
@@ -45,16 +45,7 @@ record Writers(Duration patience, PrintWriter err) {
   /** Keeps the rows as they are until the tool's open transaction ends. */
   void holdOff(Place source) {
     if (!source.site().flavor().holdRows(source.site(), source.shape(), patience)) {
-      throw stillLocked(source);
+      throw source.stillLocked(patience);
     }
-  }
-
-  private Finding stillLocked(Place source) {
-    return new Finding(
-        "After "
-            + patience.toSeconds()
-            + " s, a transaction still writes to "
-            + source
-            + " or locks its rows. End it, or give a longer --lock-wait.");
   }
 }

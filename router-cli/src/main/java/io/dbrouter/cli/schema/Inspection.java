@@ -1,18 +1,24 @@
 package io.dbrouter.cli.schema;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.support.Progress;
 import io.dbrouter.cli.support.Text;
 import io.dbrouter.cli.support.TextTable;
+import io.dbrouter.internal.placement.BroadcastTable;
+import io.dbrouter.internal.placement.LogicalTable;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.placement.Topology;
 import java.io.PrintWriter;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
@@ -29,18 +35,11 @@ public final class Inspection {
       new TextTable("table", "database", "rows", "empty tables", "least", "most", "strays");
   private final Progress progress;
 
-  public Inspection(ShardMap map, List<Site> sites, PrintWriter err) {
+  public Inspection(Topology topology, List<Site> sites, PrintWriter err) {
     this.progress = new Progress(err, "rows checked");
     try (progress) {
-      for (Table table : map.tables().listed()) {
-        inspect(Placing.of(table, map, sites));
-        Shapes.beyond(table, map, sites)
-            .forEach(
-                place ->
-                    faults.add(
-                        "beyond",
-                        place
-                            + " holds rows, but is no part of this layout. Check db-router.tb-count."));
+      for (LogicalTable table : topology.listed()) {
+        inspect(table, topology, sites);
       }
     }
     for (Site site : sites) {
@@ -55,18 +54,61 @@ public final class Inspection {
     }
   }
 
-  private void inspect(Placing placing) {
-    String name = placing.table().name();
-    List<Place> existing = placing.places().stream().filter(Place::exists).toList();
-    placing.places().stream()
+  private void inspect(LogicalTable logical, Topology topology, List<Site> sites) {
+    ShardMap group = topology.groupOf(logical);
+    List<Placing> placings = Placing.allOf(logical, topology, sites);
+    if (logical instanceof BroadcastTable table) {
+      compare(table.name(), Copies.of(table, topology, sites));
+    } else if (logical instanceof Table table) {
+      checkPresence(table.name(), placings.get(0).places());
+    }
+    inspect(logical.name(), placings);
+    if (logical instanceof Table table) {
+      for (Place place : Shapes.beyond(table, group, sites)) {
+        faults.add(
+            "beyond",
+            place
+                + " holds rows, but is no part of this layout. Check db-router."
+                + (group.name().isEmpty() ? "" : "groups." + group.name() + ".")
+                + "tb-count.");
+      }
+    }
+  }
+
+  private void checkPresence(String name, List<Place> places) {
+    places.stream()
         .filter(place -> !place.exists())
         .forEach(
             place ->
                 faults.add(
                     "missing " + name,
                     place + " is missing. Create it with 'db-router schema --apply'."));
-    Shapes.agree(existing, faults);
-    if (!placing.hasKey() || existing.isEmpty()) {
+  }
+
+  private void compare(String name, List<Place> copies) {
+    checkPresence(name, copies);
+    List<Place> existing = copies.stream().filter(Place::exists).toList();
+    if (Shapes.agree(existing, faults) && copies.get(0).exists()) {
+      existing.stream()
+          .skip(1)
+          .flatMap(copy -> Copies.difference(copy, copies.get(0)).stream())
+          .forEach(
+              words -> faults.add("copies " + name, words + " 'db-router repair' makes it equal."));
+    }
+  }
+
+  private void inspect(String name, List<Placing> placings) {
+    Map<Place, Placing> owners = new LinkedHashMap<>();
+    for (Placing placing : placings) {
+      List<Place> own = placing.places().stream().filter(Place::exists).toList();
+      Shapes.agree(own, faults);
+      own.stream().filter(place -> placing.hasKey()).forEach(place -> owners.put(place, placing));
+    }
+    List<Place> existing =
+        owners.keySet().stream()
+            .sorted(Comparator.comparing(place -> place.site().number()))
+            .toList();
+    if (existing.isEmpty()) {
       return;
     }
     existing.get(0).shape().columns().stream()
@@ -80,19 +122,20 @@ public final class Inspection {
                         + " is auto-increment. Each table counts its own ids, and they collide when a move brings rows together. Use ids that are unique across shards."));
     existing.stream()
         .collect(groupingBy(Place::site, LinkedHashMap::new, Collectors.toList()))
-        .forEach((site, places) -> count(placing, site, places));
+        .forEach((site, places) -> count(name, owners, site, places));
   }
 
-  private void count(Placing placing, Site site, List<Place> places) {
+  private void count(String name, Map<Place, Placing> owners, Site site, List<Place> places) {
     long[] rows = new long[places.size()];
     long[] strays = {0};
     for (int i = 0; i < rows.length; i++) {
       int index = i;
       Place place = places.get(i);
+      Placing placing = requireNonNull(owners.get(place));
       placing
           .keyFlaw(place)
           .ifPresentOrElse(
-              flaw -> faults.add("key " + placing.table().name(), flaw),
+              flaw -> faults.add("key " + name, flaw),
               () ->
                   placing.scan(
                       place,
@@ -105,7 +148,7 @@ public final class Inspection {
                         if (!place.equals(home)) {
                           strays[0]++;
                           faults.add(
-                              "strays " + placing.table().name(),
+                              "strays " + name,
                               key == null || home == null
                                   ? place
                                       + " has a row with a null or unusable key. Give it a key, or delete it."
@@ -120,7 +163,7 @@ public final class Inspection {
     }
     LongSummaryStatistics sizes = LongStream.of(rows).summaryStatistics();
     spread.add(
-        placing.table().name(),
+        name,
         site.name(),
         Text.count(sizes.getSum()),
         Text.count(LongStream.of(rows).filter(count -> count == 0).count()),

@@ -7,20 +7,27 @@ import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.internal.connection.StoredKeys;
 import io.dbrouter.internal.placement.Coverage;
-import io.dbrouter.internal.placement.Placement;
+import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.placement.Topology;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A logical table's physical tables in one layout, and which of them a key belongs in. */
-public record Placing(Table table, Placement placement, List<Place> places) {
+/**
+ * A logical table's physical tables in one layout, and which of them a key belongs in.
+ *
+ * @param table the logical one itself; or one of its periods, as a table that is not split
+ */
+public record Placing(LogicalTable logical, Table table, ShardMap group, List<Place> places) {
   /** Sees the rows of a scan. The extra columns start at {@link #FIRST_EXTRA}. */
   public interface Visitor {
     void visit(@Nullable String key, ResultSet row) throws SQLException;
@@ -29,10 +36,35 @@ public record Placing(Table table, Placement placement, List<Place> places) {
   public static final int FIRST_EXTRA = 2;
 
   public static Placing of(Table table, ShardMap map, List<Site> sites) {
+    return of(table, table, map, sites);
+  }
+
+  /** One period of a table with a key. Any of its places may be missing. */
+  public static Placing of(PeriodTable table, LocalDate period, ShardMap map, List<Site> sites) {
+    return of(
+        table,
+        new Table(table.physicalName(period), table.column(), false, table.also()),
+        map,
+        sites);
+  }
+
+  /** One for each period that exists, and none for a table that no group places. */
+  public static List<Placing> allOf(LogicalTable logical, Topology topology, List<Site> sites) {
+    ShardMap group = topology.groupOf(logical);
+    if (logical instanceof PeriodTable table && table.column() != null) {
+      return Periods.existing(table, sites.subList(0, group.layout().dbCount())).stream()
+          .map(period -> of(table, period, group, sites))
+          .toList();
+    }
+    return logical instanceof Table table ? List.of(of(table, group, sites)) : List.of();
+  }
+
+  private static Placing of(LogicalTable logical, Table table, ShardMap map, List<Site> sites) {
     List<String> suffixes = table.split() ? map.names().suffixes() : List.of("");
     return new Placing(
+        logical,
         table,
-        map.placement(),
+        map,
         sites.stream()
             .limit(map.layout().dbCount())
             .flatMap(
@@ -48,8 +80,8 @@ public record Placing(Table table, Placement placement, List<Place> places) {
 
   /** Null for a key that is missing, or that the hash does not take. */
   public @Nullable Place home(@Nullable String key) {
-    int slot = key == null ? -1 : Coverage.slotIfAccepted(placement, key);
-    return slot < 0 ? null : places.get(table.split() ? slot : placement.layout().database(slot));
+    int slot = key == null ? -1 : Coverage.slotIfAccepted(group.placement(), key);
+    return slot < 0 ? null : places.get(table.split() ? slot : group.layout().database(slot));
   }
 
   public String keySql(Place place) {
@@ -58,15 +90,22 @@ public record Placing(Table table, Placement placement, List<Place> places) {
 
   /** Why the keys of a table that exists cannot be read, if they cannot. */
   public Optional<String> keyFlaw(Place place) {
-    Optional<Column> column = place.shape().column(requireNonNull(table.column()));
+    return flaw(place, requireNonNull(table.column()), "column");
+  }
+
+  /** The same for any column that tells a row's shard, which that property names. */
+  Optional<String> flaw(Place place, String name, String property) {
+    Optional<Column> column = place.shape().column(name);
     if (column.isEmpty()) {
       return Optional.of(
           place
               + " has no column "
-              + table.column()
+              + name
               + ". Correct db-router.tables."
-              + table.name()
-              + ".column.");
+              + logical.name()
+              + "."
+              + property
+              + ".");
     }
     boolean readable =
         place
@@ -77,7 +116,7 @@ public record Placing(Table table, Placement placement, List<Place> places) {
                       ResultSet none =
                           statement.executeQuery(
                               "SELECT "
-                                  + keySql(place)
+                                  + place.sql(name)
                                   + " FROM "
                                   + place.shape().sql()
                                   + " WHERE 1 = 0")) {
@@ -88,9 +127,9 @@ public record Placing(Table table, Placement placement, List<Place> places) {
         ? Optional.empty()
         : Optional.of(
             "The key column "
-                + table.name()
+                + logical.name()
                 + "."
-                + table.column()
+                + name
                 + " is "
                 + column.get().type()
                 + ", which does not tell how the application spells a key. Store the key as text, a whole number or a UUID.");

@@ -49,14 +49,27 @@ public final class Shapes {
     return agree;
   }
 
+  /** Notes each unique key and counter of the model that a new table of that name lacks. */
+  public static void checkGuarantees(String name, Place added, Place model, Remarks faults) {
+    for (String lack : added.shape().lacks(model.shape())) {
+      faults.add(
+          "lacks " + name,
+          added
+              + " lacks the "
+              + lack
+              + " of "
+              + model
+              + ". Add it there, and to db-router.schema.");
+    }
+  }
+
   /** The tables with rows that a higher tb-count would reach. */
   public static List<Place> beyond(Table table, ShardMap map, List<Site> sites) {
     String name = Tables.fold(table.physicalName(map.names().suffix(map.layout().tbCount())));
     return sites.stream()
         .limit(map.layout().dbCount())
         .map(site -> new Place(site, name))
-        .filter(
-            place -> table.split() && place.exists() && place.site().hasRows(place.shape().sql()))
+        .filter(place -> table.split() && place.hasRows())
         .toList();
   }
 }

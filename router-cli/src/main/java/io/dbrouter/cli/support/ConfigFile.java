@@ -1,11 +1,11 @@
 package io.dbrouter.cli.support;
-import static java.util.Objects.requireNonNullElse;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.internal.engine.Settings;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.spring.internal.RouterConfig;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -77,17 +77,17 @@ public record ConfigFile(
         : String.valueOf(cause.getMessage());
   }
 
-  public ShardMap map() {
-    return settings.map();
+  public Topology topology() {
+    return settings.topology();
   }
 
   public String defaultDatabase() {
-    return requireNonNullElse(settings.defaultDatabase(), settings.topology().databases().get(0));
+    return requireNonNullElse(settings.defaultDatabase(), topology().databases().get(0));
   }
 
   /** For commands that must know each table's key. */
   public ConfigFile withTables() {
-    if (map().tables().listsNone()) {
+    if (topology().listsNone()) {
       throw new BadInput(
           file
               + " lists no tables. List each sharded table with its key column under db-router.tables.");

@@ -1,4 +1,4 @@
-package io.dbrouter.cli.reshard;
+package io.dbrouter.cli.schema;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
@@ -10,24 +10,21 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A checksum of rows in any order, for each column and for whole rows. */
-final class Digest {
+public final class Digest {
   private static final Hasher64 HASHER = Hashing.komihash5_0();
 
   private final long[] columns;
   private long whole;
   private long rows;
 
-  Digest(int columnCount) {
+  public Digest(int columnCount) {
     this.columns = new long[columnCount];
   }
 
-  void add(@Nullable Object[] row) {
+  public void add(@Nullable Object[] row) {
     long chain = 0;
     for (int i = 0; i < row.length; i++) {
-      long hash =
-          row[i] instanceof String text
-              ? HASHER.hashCharsToLong(text)
-              : row[i] instanceof byte[] bytes ? HASHER.hashBytesToLong(bytes) : 1;
+      long hash = hash(row[i]);
       columns[i] += hash;
       chain = HASHER.hashLongLongToLong(chain, hash);
     }
@@ -35,17 +32,31 @@ final class Digest {
     rows++;
   }
 
-  long rows() {
+  static long hashRow(@Nullable Object[] row) {
+    long chain = 0;
+    for (Object value : row) {
+      chain = HASHER.hashLongLongToLong(chain, hash(value));
+    }
+    return chain;
+  }
+
+  private static long hash(@Nullable Object value) {
+    return value instanceof String text
+        ? HASHER.hashCharsToLong(text)
+        : value instanceof byte[] bytes ? HASHER.hashBytesToLong(bytes) : 1;
+  }
+
+  public long rows() {
     return rows;
   }
 
   /** Equal for the same rows; empty for none. */
-  String summary() {
+  public String summary() {
     return rows == 0 ? "" : rows + " " + Long.toHexString(whole);
   }
 
   /** In what the other's rows differ from these, if they do. */
-  Optional<String> differenceFrom(Digest other, List<Column> names) {
+  public Optional<String> differenceFrom(Digest other, List<Column> names) {
     if (rows != other.rows) {
       return Optional.of(
           "it has " + Text.count(rows, "row") + " instead of " + Text.count(other.rows));

@@ -1,0 +1,41 @@
+package io.dbrouter.cli.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.internal.placement.PeriodTable;
+import io.dbrouter.internal.placement.Topology;
+import java.time.LocalDate;
+import java.util.List;
+
+/** The physical tables of a table by period. Only the databases know which there are. */
+public final class Periods {
+  private Periods() {}
+
+  public static List<PeriodTable> tables(Topology topology) {
+    return topology.listed().stream()
+        .filter(PeriodTable.class::isInstance)
+        .map(PeriodTable.class::cast)
+        .toList();
+  }
+
+  /** Those that exist in these databases. */
+  public static List<Place> places(PeriodTable table, List<Site> sites) {
+    return sites.stream()
+        .flatMap(
+            site ->
+                site.catalog().tables().keySet().stream()
+                    .filter(name -> table.periodOf(name) != null)
+                    .map(name -> new Place(site, name)))
+        .toList();
+  }
+
+  /** The first day of each period that has a table in one of these databases, in order. */
+  public static List<LocalDate> existing(PeriodTable table, List<Site> sites) {
+    return places(table, sites).stream()
+        .map(place -> requireNonNull(table.periodOf(place.name())))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+}

@@ -1,0 +1,53 @@
+package io.dbrouter.cli.schema;
+
+import io.dbrouter.cli.support.Text;
+import io.dbrouter.internal.connection.StoredKeys;
+import java.util.Optional;
+
+/** Finds the rows that a lookup by a column of {@code also} would miss. */
+public final class SecondKeys {
+  private SecondKeys() {}
+
+  /** Judges the rows of one table that exists by a layout, wherever they lie now. */
+  public static void check(Placing placing, Place place, Remarks faults) {
+    String name = placing.logical().name();
+    for (String column : placing.table().also()) {
+      Optional<String> flaw = placing.flaw(place, column, "also");
+      flaw.ifPresent(words -> faults.add("also " + name, words));
+      if (flaw.isPresent()) {
+        continue;
+      }
+      place.site().stream(
+          "SELECT "
+              + placing.keySql(place)
+              + ", "
+              + place.sql(column)
+              + " FROM "
+              + place.shape().sql(),
+          rows -> {
+            StoredKeys keys = StoredKeys.of(rows.getMetaData(), 1).orElseThrow();
+            StoredKeys seconds = StoredKeys.of(rows.getMetaData(), 2).orElseThrow();
+            while (rows.next()) {
+              Place home = placing.home(keys.read(rows));
+              String second = seconds.read(rows);
+              if (home != null && second != null && !home.equals(placing.home(second))) {
+                faults.add(
+                    "also " + name,
+                    place
+                        + " has a row whose "
+                        + column
+                        + " "
+                        + Text.quoted(second)
+                        + " does not lead to "
+                        + home
+                        + ", as its key does, so a lookup by it would miss the row. Change the value, or take "
+                        + column
+                        + " out of db-router.tables."
+                        + name
+                        + ".also.");
+              }
+            }
+          });
+    }
+  }
+}
