@@ -28,4 +28,12 @@ public interface Catalog {
 
   /** Whether the call is part of a transaction. */
   boolean inTransaction();
+
+  /** The tables of periods, as this call sees them. */
+  Periods periods();
+
+  /** Whether a plan may rest on which periods have tables. */
+  default boolean toldPeriods() {
+    return false;
+  }
 }

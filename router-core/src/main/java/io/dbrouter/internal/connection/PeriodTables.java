@@ -1,0 +1,203 @@
+package io.dbrouter.internal.connection;
+
+import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.placement.Period;
+import io.dbrouter.internal.placement.PeriodTable;
+import io.dbrouter.internal.plan.TimeColumn;
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Creates the tables of periods, and knows what all sessions may take for granted about them. */
+public final class PeriodTables {
+  private static final Logger log = LoggerFactory.getLogger(PeriodTables.class);
+
+  private final Map<String, Definition> definitions = new ConcurrentHashMap<>();
+  private final Map<Site, Knowledge> sites = new ConcurrentHashMap<>();
+
+  /** A schema script's statements for one table. They skip what exists. */
+  public interface Definition {
+    void apply(Connection connection, String database, String suffix) throws SQLException;
+  }
+
+  /** One table by period in one database. */
+  public record Site(PeriodTable table, Database database) {
+    LocalDate present() {
+      return table.period().start(table.period().today());
+    }
+  }
+
+  private static final class Knowledge {
+    /** Tables in which no step of their definition is missing. A listing may show one sooner. */
+    final Set<LocalDate> whole = ConcurrentHashMap.newKeySet();
+
+    /** Else all threads that meet a new period at once would run its DDL. */
+    final Lock creation = new ReentrantLock();
+
+    /** Null until it is read, and when a table may have been dropped or changed since. */
+    volatile @Nullable TimeColumn column;
+  }
+
+  private Knowledge of(Site site) {
+    return sites.computeIfAbsent(site, unused -> new Knowledge());
+  }
+
+  /** From now on, new tables are made by this. It also brings those that exist up to date. */
+  public void define(Site site, Definition definition) throws SQLException {
+    definitions.put(site.table().name(), definition);
+    Work<?> update =
+        connection -> {
+          for (LocalDate period : list(connection, site).keySet()) {
+            definition.apply(
+                connection, site.database().name(), site.table().period().suffix(period));
+            of(site).whole.add(period);
+          }
+          return true;
+        };
+    update.on(site.database());
+  }
+
+  /** Creates the tables ahead, and checks the column, unless nothing tells their shape yet. */
+  public void keepUp(Site site) throws SQLException {
+    Work<Boolean> work =
+        connection -> {
+          if (list(connection, site).isEmpty()) {
+            if (!definitions.containsKey(site.table().name())) {
+              return false;
+            }
+          } else {
+            readColumn(connection, site); // so that a wrong configuration creates nothing
+          }
+          for (int i = 0; i <= Period.AHEAD; i++) {
+            create(connection, site, site.table().period().plus(site.present(), i));
+          }
+          if (knownColumn(site) == null) {
+            readColumn(connection, site);
+          }
+          return true;
+        };
+    work.on(site.database());
+  }
+
+  /** After a sign that a table has been dropped or changed. */
+  public void forget() {
+    sites.values().forEach(known -> known.column = null);
+  }
+
+  /** Whether the period has its table, without asking. Only past ones are dropped as a rule. */
+  boolean isSure(Site site, LocalDate period) {
+    return knownColumn(site) != null && isWhole(site, period) && !period.isBefore(site.present());
+  }
+
+  boolean isWhole(Site site, LocalDate period) {
+    return of(site).whole.contains(period);
+  }
+
+  /** On a connection outside any transaction. Returns the periods that then have tables. */
+  NavigableSet<LocalDate> create(Connection connection, Site site, LocalDate period)
+      throws SQLException {
+    Lock lock = of(site).creation;
+    lock.lock();
+    try {
+      NavigableMap<LocalDate, String> existing = list(connection, site);
+      if (!existing.containsKey(period)) {
+        build(connection, site, period, existing);
+        log.info("{} now has {}.", site.database(), site.table().physicalName(period));
+      } else if (!isWhole(site, period) && definitions.containsKey(site.table().name())) {
+        build(connection, site, period, existing); // its maker may be halfway, or have died there
+      }
+      of(site).whole.add(period);
+      NavigableSet<LocalDate> periods = new TreeSet<>(existing.keySet());
+      periods.add(period);
+      return periods;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void build(
+      Connection connection, Site site, LocalDate period, NavigableMap<LocalDate, String> existing)
+      throws SQLException {
+    PeriodTable table = site.table();
+    Dialect dialect = site.database().dialect();
+    Definition definition = definitions.get(table.name());
+    String suffix = table.period().suffix(period);
+    if (definition != null) {
+      PeriodDdl.impatiently(
+          connection,
+          dialect,
+          own -> {
+            definition.apply(own, site.database().name(), suffix);
+            return true;
+          });
+      return;
+    } else if (existing.isEmpty()) {
+      throw new Misconfiguration(
+          "There is no table of "
+              + table.name()
+              + " in "
+              + site.database()
+              + ", so nothing tells the shape of a new one.",
+          "Create "
+              + table.name()
+              + suffix
+              + ", or describe "
+              + table.name()
+              + " in db-router.schema.");
+    }
+    String model = existing.lastEntry().getValue();
+    try {
+      PeriodDdl.impatiently(
+          connection,
+          dialect,
+          own -> {
+            PeriodDdl.copy(own, dialect, model, model.substring(0, table.name().length()) + suffix);
+            return true;
+          });
+    } catch (SQLException e) {
+      if (!list(connection, site).containsKey(period)) { // else another instance was faster
+        throw e;
+      }
+    }
+  }
+
+  NavigableMap<LocalDate, String> list(Connection connection, Site site) throws SQLException {
+    Set<LocalDate> gone = new HashSet<>(of(site).whole); // first, as another thread may add one
+    NavigableMap<LocalDate, String> existing =
+        PeriodDdl.list(connection, site.database().dialect(), site.table());
+    gone.removeAll(existing.keySet());
+    of(site).whole.removeAll(gone);
+    return existing;
+  }
+
+  @Nullable TimeColumn knownColumn(Site site) {
+    return of(site).column;
+  }
+
+  /** From the latest table, which is the last that an operator would drop. */
+  TimeColumn readColumn(Connection connection, Site site) throws SQLException {
+    NavigableMap<LocalDate, String> existing = list(connection, site);
+    if (existing.isEmpty()) {
+      create(connection, site, site.present());
+      existing = list(connection, site);
+    }
+    TimeColumn column =
+        TimeColumnReader.read(
+            connection, site.database().dialect(), site.table(), existing.lastEntry().getValue());
+    of(site).column = column;
+    return column;
+  }
+}
