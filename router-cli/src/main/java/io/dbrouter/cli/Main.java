@@ -4,12 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dbrouter.RoutingException;
 import io.dbrouter.cli.db.DatabaseFailure;
+import io.dbrouter.cli.explain.Explain;
 import io.dbrouter.cli.lab.Analyze;
 import io.dbrouter.cli.lab.Avalanche;
-import io.dbrouter.cli.explain.Explain;
 import io.dbrouter.cli.lab.Locate;
 import io.dbrouter.cli.reshard.Reshard;
 import io.dbrouter.cli.schema.Check;
+import io.dbrouter.cli.schema.Repair;
 import io.dbrouter.cli.schema.Schema;
 import io.dbrouter.cli.support.BadInput;
 import io.dbrouter.cli.support.BaseCommand;
@@ -38,6 +39,7 @@ import picocli.CommandLine.ScopeType;
       Avalanche.class,
       Schema.class,
       Check.class,
+      Repair.class,
       Reshard.class,
       CommandLine.HelpCommand.class
     },

@@ -43,7 +43,7 @@ public final class Endpoint {
   public static List<Endpoint> allOf(ConfigFile yml) {
     try {
       List<Endpoint> all =
-          yml.config().pools(yml.map().names()).entrySet().stream()
+          yml.config().pools(yml.topology()).entrySet().stream()
               .map(pool -> new Endpoint(pool.getKey(), pool.getValue()))
               .toList();
       if (all.stream().map(Endpoint::dialect).distinct().count() > 1) {

@@ -140,6 +140,8 @@ public sealed interface Flavor permits MySqlFlavor, PostgresFlavor, H2Flavor {
     return "DELETE FROM " + name;
   }
 
+  boolean isLockTimeout(SQLException error);
+
   /** Checks now what the open transaction has put off until its commit. */
   default void checkDeferred(Site site) {}
 

@@ -126,11 +126,13 @@ record H2Flavor() implements Flavor {
     return within(patience, site, "SELECT 1 FROM " + table.sql() + " FOR UPDATE");
   }
 
-  private static boolean within(Duration patience, Site site, String sql) {
-    return site.tryAll(
-        error -> error.getErrorCode() == LOCK_TIMEOUT,
-        "SET LOCK_TIMEOUT " + patience.toMillis(),
-        sql);
+  @Override
+  public boolean isLockTimeout(SQLException error) {
+    return error.getErrorCode() == LOCK_TIMEOUT;
+  }
+
+  private boolean within(Duration patience, Site site, String sql) {
+    return site.tryAll(this::isLockTimeout, "SET LOCK_TIMEOUT " + patience.toMillis(), sql);
   }
 
   @Override

@@ -218,10 +218,15 @@ record MySqlFlavor() implements Flavor {
         "SELECT COUNT(*) FROM " + table.sql() + " FORCE INDEX (PRIMARY) FOR UPDATE");
   }
 
-  private static boolean within(Duration patience, Site site, String sql) {
+  @Override
+  public boolean isLockTimeout(SQLException error) {
+    return error.getErrorCode() == LOCK_TIMEOUT;
+  }
+
+  private boolean within(Duration patience, Site site, String sql) {
     boolean done =
         site.tryAll(
-            error -> error.getErrorCode() == LOCK_TIMEOUT,
+            this::isLockTimeout,
             "SET lock_wait_timeout = %s, innodb_lock_wait_timeout = %1$s"
                 .formatted(patience.toSeconds()),
             sql);

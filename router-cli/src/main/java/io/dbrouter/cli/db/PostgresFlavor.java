@@ -248,11 +248,16 @@ record PostgresFlavor() implements Flavor {
     return locked.get();
   }
 
+  @Override
+  public boolean isLockTimeout(SQLException error) {
+    return LOCK_TIMEOUT.equals(error.getSQLState());
+  }
+
   /** This mode lets only plain reads pass. */
   @Override
   public boolean holdRows(Site site, Shape table, Duration patience) {
     return site.tryAll(
-        error -> LOCK_TIMEOUT.equals(error.getSQLState()),
+        this::isLockTimeout,
         "SET LOCAL lock_timeout = " + patience.toMillis(),
         "LOCK TABLE " + table.sql() + " IN EXCLUSIVE MODE");
   }

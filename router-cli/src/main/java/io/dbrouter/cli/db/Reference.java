@@ -17,14 +17,14 @@ public record Reference(End child, End parent) {
 
   /** The FROM clause of the rows that refer, as {@code c}, and of their parents, as {@code p}. */
   public String joined() {
-    return " FROM "
-        + child.sql()
-        + " c JOIN "
-        + parent.sql()
-        + " p ON "
-        + IntStream.range(0, child.columns().size())
-            .mapToObj(i -> "c." + child.columns().get(i) + " = p." + parent.columns().get(i))
-            .collect(joining(" AND "));
+    return " FROM " + child.sql() + " c JOIN " + parent.sql() + " p ON " + condition();
+  }
+
+  /** What a row {@code c} and its parent {@code p} fulfil. */
+  public String condition() {
+    return IntStream.range(0, child.columns().size())
+        .mapToObj(i -> "c." + child.columns().get(i) + " = p." + parent.columns().get(i))
+        .collect(joining(" AND "));
   }
 
   public boolean isToItself() {

@@ -8,10 +8,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Rows that wait to be inserted, updated or deleted in one table. */
+/** Rows that wait to be inserted or deleted in one table. */
 public final class RowBatch {
   private static final int MOST_ROWS = 1_000;
   private static final long MOST_BYTES = 2L << 20;
@@ -44,23 +43,6 @@ public final class RowBatch {
   public static RowBatch deleting(Site site, String table, List<Column> primaryKey) {
     return new RowBatch(
         site, "DELETE FROM " + table + " WHERE " + matching(site, primaryKey), primaryKey, true);
-  }
-
-  /** A row has the new values, and then its primary key. */
-  public static RowBatch updating(
-      Site site, String table, List<Column> columns, List<Column> primaryKey) {
-    return new RowBatch(
-        site,
-        "UPDATE "
-            + table
-            + " SET "
-            + columns.stream()
-                .map(column -> site.flavor().quote(column.name()) + " = ?")
-                .collect(joining(", "))
-            + " WHERE "
-            + matching(site, primaryKey),
-        Stream.concat(columns.stream(), primaryKey.stream()).toList(),
-        false);
   }
 
   private static String matching(Site site, List<Column> primaryKey) {

@@ -3,6 +3,7 @@ package io.dbrouter.cli.db;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Pause;
 import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -64,6 +65,10 @@ public final class Site implements AutoCloseable {
 
   public int number() {
     return number;
+  }
+
+  public Dialect dialect() {
+    return endpoint.dialect();
   }
 
   public Flavor flavor() {
@@ -224,7 +229,8 @@ public final class Site implements AutoCloseable {
     return list(sql, row -> Map.entry(row.getString(1), row.getString(2)));
   }
 
-  private void read(Action<Connection> action) {
+  /** Reads what is committed, on the connection for long reads. */
+  public void read(Action<Connection> action) {
     try {
       Connection connection = connection(Role.READER);
       action.with(connection);

@@ -8,12 +8,15 @@ import io.dbrouter.cli.support.BadInput;
 import io.dbrouter.cli.support.ConfigFile;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.internal.connection.KeyColumnReader;
+import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.plan.AssumedCatalog;
 import io.dbrouter.internal.plan.Catalog;
 import io.dbrouter.internal.plan.KeyColumn;
 import io.dbrouter.internal.sql.Change;
+import io.dbrouter.internal.sql.Source;
 import io.dbrouter.internal.sql.Syntax;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -31,13 +34,31 @@ final class Assumptions {
   }
 
   Catalog catalog(Syntax syntax, boolean inTransaction) {
+    for (Source.Named source : syntax.tables()) {
+      if (yml.topology().find(syntax.tokens().name(source.name())) instanceof PeriodTable table) {
+        made.add(
+            table.name()
+                + " has a table for each period from "
+                + table.period().back()
+                + " back to the next, and "
+                + table.period().column()
+                + " stores times as they are written.");
+      }
+    }
     Map<String, KeyColumn> read = new HashMap<>();
     for (Change change : syntax.changes()) {
-      if (change.target() != null
-          && change.insertions().stream().anyMatch(rows -> rows.columns() == null)
-          && yml.topology().find(syntax.tokens().name(change.target().name()))
-              instanceof Table table) {
+      if (change.target() == null
+          || change.insertions().stream().allMatch(rows -> rows.columns() != null)) {
+        continue;
+      }
+      LogicalTable target = yml.topology().find(syntax.tokens().name(change.target().name()));
+      if (target instanceof Table table) {
         table.keyColumns().forEach(name -> read.merge(name, ask(table, name), Assumptions::same));
+      } else if (target instanceof PeriodTable) {
+        throw new BadInput(
+            "explain cannot tell which value is the time of "
+                + target.name()
+                + ". Name the insert's columns.");
       }
     }
     return new AssumedCatalog(

@@ -12,6 +12,7 @@ import io.dbrouter.internal.placement.KeyCase;
 import io.dbrouter.internal.placement.Layout;
 import io.dbrouter.internal.placement.Names;
 import io.dbrouter.internal.placement.Placement;
+import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.spring.internal.RouterProperties;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,6 +38,12 @@ abstract class LabCommand extends BaseCommand {
       paramLabel = "FILE",
       description = "The application's yml, instead of --layout.")
   private @Nullable Path configFile;
+
+  @Option(
+      names = "--group",
+      paramLabel = "NAME",
+      description = "The group of the yml that the keys belong to. Default: the main one.")
+  private String group = "";
 
   @Option(
       names = "--hash",
@@ -72,7 +79,10 @@ abstract class LabCommand extends BaseCommand {
   Setup setup(@Nullable Layout usual) {
     try {
       if (configFile != null) {
-        return fromConfig(configFile);
+        ConfigFile yml = config(configFile);
+        return fromConfig(yml, yml.topology().group(group));
+      } else if (!group.isEmpty()) {
+        throw new BadInput("--group names a group of a yml. Give that with --config.");
       }
       Layout given = layout != null ? layout : usual;
       if (given == null) {
@@ -100,13 +110,23 @@ abstract class LabCommand extends BaseCommand {
     }
   }
 
-  private Setup fromConfig(Path file) {
+  /** For an option that names a table of the yml. */
+  ConfigFile requireConfig(String option) {
+    if (configFile == null || !group.isEmpty()) {
+      throw new BadInput(
+          option
+              + " names a table of a yml, which tells its group. Give --config, and no --group.");
+    }
+    return config(configFile);
+  }
+
+  Setup fromConfig(ConfigFile yml, ShardMap map) {
     if (layout != null || multiplier != null || keyCase != null) {
       throw new BadInput(
           "--config sets the layout, the multiplier and the key case. Leave their options out.");
     }
-    ConfigFile yml = config(file);
-    Placement placement = yml.map().placement();
+
+    Placement placement = map.placement();
     RouterProperties properties = yml.config().properties();
     List<HashStrategy> known = yml.config().hashes(List.of(), yml.classes());
     List<HashStrategy> named = named(known);
@@ -116,7 +136,7 @@ abstract class LabCommand extends BaseCommand {
         named.isEmpty() ? Stream.concat(Stream.of(own), known.stream()).distinct().toList() : named,
         named.isEmpty() ? List.of(own) : named,
         placement.keyCase(),
-        any -> Names.of(any, properties.databasePattern(), properties.tableSuffixPattern()));
+        any -> Names.of(any, properties.databasePattern(), map.names().suffixPattern()));
   }
 
   private List<HashStrategy> named(List<HashStrategy> known) {

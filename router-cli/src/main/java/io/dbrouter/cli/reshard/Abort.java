@@ -19,8 +19,7 @@ final class Abort extends ChangeCommand {
     asked.checkSameDatabases(reachable);
     reachable.forEach(Site::lock);
     // Without a record no move is under way, and no database need answer to show that.
-    Change change =
-        asked.all().get(0).record().isPresent() ? PlainTables.resolve(asked, reachable) : asked;
+    Change change = asked.all().get(0).record().isPresent() ? asked.resolve(reachable) : asked;
     Records records = new Records(change);
     records.checkNoOtherMove();
     if (records.isSwitched() || records.isFinished()) {

@@ -44,7 +44,8 @@ final class Broadcasts {
   Broadcasts(Change change, Records records) {
     this.change = change;
     this.records = records;
-    this.spreads = Copies.tables(change.to().topology()).stream().map(this::spread).toList();
+    this.spreads =
+        change.to().topology().listed(BroadcastTable.class).stream().map(this::spread).toList();
   }
 
   private Spread spread(BroadcastTable table) {
@@ -135,10 +136,7 @@ final class Broadcasts {
           difference(copy, source)
               .ifPresent(words -> obstacles.add(kind, words + " " + remedy(spread, copy)));
         } else if (source.exists()) {
-          Shapes.checkGuarantees(spread.table().name(), copy, source, obstacles);
-          if (source.hasRows()) {
-            Mender.hindrances(copy).forEach(words -> obstacles.add(kind, words));
-          }
+          Mender.findHindrances(copy, source, obstacles);
         }
       }
     }
@@ -188,10 +186,11 @@ final class Broadcasts {
       }
     }
     models.values().forEach(ofSite -> Mender.mend(ofSite, patience, throttle::row));
-    spreads.stream()
-        .flatMap(spread -> spread.others().stream())
-        .filter(Broadcasts::isNoted)
-        .forEach(Place::raiseCounters);
+    for (Spread spread : spreads) {
+      spread.others().stream()
+          .filter(copy -> !(spread.before() instanceof BroadcastTable) || isNoted(copy))
+          .forEach(Place::raiseCounters);
+    }
   }
 
   void checkSources() {

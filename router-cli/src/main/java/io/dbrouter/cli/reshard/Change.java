@@ -44,9 +44,7 @@ record Change(ConfigFile from, ConfigFile to, Sites sites, Site oldDefault, List
     Site oldDefault = named.number() <= before.size() ? sites.all().get(named.number() - 1) : named;
     Change bare = new Change(from, to, sites, oldDefault, List.of());
     return bare.with(
-        to.topology().listed().stream()
-            .filter(Table.class::isInstance)
-            .map(Table.class::cast)
+        to.topology().listed(Table.class).stream()
             .map(
                 table ->
                     new TableMove(
@@ -60,11 +58,16 @@ record Change(ConfigFile from, ConfigFile to, Sites sites, Site oldDefault, List
     return new Change(from, to, sites, oldDefault, others);
   }
 
+  /** The move that the two files ask for, given what these databases hold. */
+  Change resolve(List<Site> reachable) {
+    return LateSharding.withPlainRows(this).withPeriods(reachable);
+  }
+
   /** With a move for each period that has a table in one of these databases now. */
   Change withPeriods(List<Site> reachable) {
     List<TableMove> moves = new ArrayList<>(tables);
     moves.removeIf(TableMove::isPeriod);
-    for (PeriodTable table : Periods.tables(to.topology())) {
+    for (PeriodTable table : to.topology().listed(PeriodTable.class)) {
       for (LocalDate period :
           table.column() == null ? List.<LocalDate>of() : Periods.existing(table, reachable)) {
         moves.add(

@@ -26,6 +26,6 @@ final class Choices {
   boolean manyStrays;
 
   boolean renumbers(TableMove table) {
-    return renumber.stream().anyMatch(table.name()::equalsIgnoreCase);
+    return renumber.stream().anyMatch(table.listedName()::equalsIgnoreCase);
   }
 }

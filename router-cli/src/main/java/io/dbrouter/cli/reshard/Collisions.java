@@ -165,7 +165,7 @@ final class Collisions implements AutoCloseable {
               + Text.count(found.count(), "collision")
               + ". Change those values"
               + (renumberable.get().filter(colliding::contains).isPresent()
-                  ? "; or, for ids that nothing refers to, give --renumber " + table.name()
+                  ? "; or, for ids that nothing refers to, give --renumber " + table.listedName()
                   : "")
               + ".");
     }

@@ -2,6 +2,8 @@ package io.dbrouter.cli.reshard;
 
 import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.RowBatch;
+import io.dbrouter.cli.schema.Digest;
+import io.dbrouter.cli.schema.Fingerprints;
 import io.dbrouter.cli.schema.Place;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -3,6 +3,7 @@ package io.dbrouter.cli.reshard;
 import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.Digest;
 import io.dbrouter.cli.schema.Place;
 import java.util.List;
 import java.util.Map;

@@ -8,7 +8,6 @@ import io.dbrouter.internal.placement.Period;
 import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.Table;
 import java.util.List;
-import java.util.Objects;
 
 /** Which changes of a table's kind a move can make with the table's rows. */
 final class Kinds {
@@ -24,10 +23,15 @@ final class Kinds {
         || (isWholeEverywhere(before) && isWholeEverywhere(after));
   }
 
+  /**
+   * A column that needs a zone has had one, so a zone that only one of the two has places no row.
+   */
   private static boolean cutAlike(Period old, Period now) {
     return old.column().equalsIgnoreCase(now.column())
         && old.unit() == now.unit()
-        && Objects.equals(old.zone(), now.zone());
+        && (old.zone() == null
+            || now.zone() == null
+            || old.zone().normalized().equals(now.zone().normalized()));
   }
 
   private static boolean isWholeEverywhere(LogicalTable table) {

@@ -1,47 +1,116 @@
 package io.dbrouter.cli.reshard;
 
-import io.dbrouter.cli.db.Endpoint;
+import static java.util.stream.Collectors.groupingBy;
+
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Scripts;
+import io.dbrouter.internal.connection.PeriodDdl;
+import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.schema.DdlStatement;
 import io.dbrouter.internal.schema.SchemaCreator;
 import io.dbrouter.internal.schema.Script;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Creates the tables that only the new layout has. */
 final class NewTables {
   private NewTables() {}
 
-  static Optional<Script> script(Change change) {
-    return Scripts.configured(change.to(), Endpoint.shardsOf(change.to()).get(0).dialect());
+  private static Optional<Script> script(Change change) {
+    return Scripts.configured(change.to(), change.all().get(0).dialect());
+  }
+
+  /** Those of the missing tables that {@link #create} can make. */
+  static Set<Place> creatable(Change change, List<Place> missing) {
+    Set<Place> creatable = new HashSet<>();
+    script(change)
+        .ifPresent(
+            script ->
+                bySite(missing)
+                    .forEach(
+                        (site, places) ->
+                            steps(script, site, places).stream()
+                                .filter(
+                                    step -> step.origin().kind() == DdlStatement.Kind.CREATES_TABLE)
+                                .forEach(step -> subject(step, site).ifPresent(creatable::add))));
+    missing.stream()
+        .filter(place -> otherPeriod(change, place).isPresent())
+        .forEach(creatable::add);
+    return creatable;
   }
 
   /** On a resumed move it also finishes tables that exist, whose indexes may still be missing. */
-  static void create(Change change, List<Place> missing) {
-    Set<Place> wanted = new HashSet<>(missing);
-    change.tables().forEach(table -> wanted.addAll(table.added()));
-    boolean findable = !missing.isEmpty() || Scripts.isAtHand(change.to());
-    (findable ? script(change) : Optional.<Script>empty())
-        .ifPresent(
-            script -> {
-              List<Script.Step> steps = script.steps(true, false);
-              for (Site site : wanted.stream().map(Place::site).distinct().toList()) {
-                steps.stream()
-                    .filter(
-                        step ->
-                            step.name() == null
-                                || wanted.contains(new Place(site, Tables.fold(step.name()))))
-                    .forEach(
-                        step ->
-                            site.call(
-                                connection ->
-                                    SchemaCreator.apply(script, step, site.name(), connection)));
-                site.forgetCatalog();
-              }
+  static void create(Change change, List<Place> wanted) {
+    boolean findable = !wanted.stream().allMatch(Place::exists) || Scripts.isAtHand(change.to());
+    Optional<Script> script = findable ? script(change) : Optional.empty();
+    bySite(wanted)
+        .forEach(
+            (site, places) -> {
+              script.ifPresent(
+                  own ->
+                      steps(own, site, places)
+                          .forEach(
+                              step ->
+                                  site.call(
+                                      connection ->
+                                          SchemaCreator.apply(
+                                              own, step, site.name(), connection))));
+              site.forgetCatalog();
+              places.stream()
+                  .filter(place -> !place.exists())
+                  .forEach(
+                      place ->
+                          otherPeriod(change, place).ifPresent(model -> createLike(model, place)));
+              site.forgetCatalog();
             });
+  }
+
+  private static Map<Site, Set<Place>> bySite(List<Place> places) {
+    return places.stream().collect(groupingBy(Place::site, LinkedHashMap::new, Collectors.toSet()));
+  }
+
+  private static List<Script.Step> steps(Script script, Site site, Set<Place> places) {
+    return script
+        .steps(
+            site.number() - 1,
+            false,
+            table ->
+                places.stream()
+                    .flatMap(place -> Stream.ofNullable(table.periodOf(place.name())))
+                    .sorted()
+                    .toList())
+        .stream()
+        .filter(step -> subject(step, site).map(places::contains).orElse(true))
+        .toList();
+  }
+
+  private static Optional<Place> subject(Script.Step step, Site site) {
+    return Optional.ofNullable(step.name()).map(name -> new Place(site, Tables.fold(name)));
+  }
+
+  /** The latest period's table in the same database, whose shape the application would copy too. */
+  private static Optional<String> otherPeriod(Change change, Place place) {
+    Site site = place.site();
+    return change.to().topology().findByPhysicalName(place.name()) instanceof PeriodTable table
+        ? Optional.ofNullable(
+                site.call(connection -> PeriodDdl.list(connection, site.dialect(), table))
+                    .lastEntry())
+            .map(Map.Entry::getValue)
+        : Optional.empty();
+  }
+
+  private static void createLike(String model, Place place) {
+    int suffix = model.lastIndexOf('_');
+    String name =
+        model.substring(0, suffix) + place.name().substring(suffix); // in the model's letter case
+    place.site().run(connection -> PeriodDdl.copy(connection, place.site().dialect(), model, name));
   }
 }

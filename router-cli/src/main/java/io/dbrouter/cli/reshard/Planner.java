@@ -1,8 +1,7 @@
 package io.dbrouter.cli.reshard;
 
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.cli.schema.Copies;
-import io.dbrouter.cli.schema.Periods;
+import io.dbrouter.cli.schema.HiddenRows;
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Shapes;
 import io.dbrouter.cli.support.BadInput;
@@ -10,7 +9,9 @@ import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Progress;
 import io.dbrouter.cli.support.Text;
 import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.placement.BroadcastTable;
 import io.dbrouter.internal.placement.Coverage;
+import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Tables;
 import java.io.PrintWriter;
@@ -44,12 +45,12 @@ final class Planner {
 
   private void plan(Progress progress) {
     for (String name : choices.renumber) {
-      if (change.keyed().stream().noneMatch(table -> table.name().equalsIgnoreCase(name))) {
+      if (change.keyed().stream().noneMatch(table -> table.listedName().equalsIgnoreCase(name))) {
         throw new BadInput(
             "--renumber names "
                 + Text.quoted(name)
                 + ". Use one of "
-                + change.keyed().stream().map(TableMove::name).toList()
+                + change.keyed().stream().map(TableMove::listedName).distinct().toList()
                 + ".");
       }
     }
@@ -66,7 +67,10 @@ final class Planner {
               + plain
               + ", so no layout record holds its writers off. Stop them, and give --writers-stopped.");
     }
-    PlainTables.findLeftBehind(change, broadcasts.sources(), plan.obstacles, plan.warnings);
+    List<Place> taken = new ArrayList<>(broadcasts.sources());
+    change.tables().forEach(table -> taken.addAll(table.all()));
+    taken.addAll(Kinds.mustBeEmpty(change, records.knownTables())); // which is an obstacle already
+    HiddenRows.find(change.to(), change.all(), taken, plan.obstacles, plan.warnings);
     List<TableMove> readable = new ArrayList<>();
     for (TableMove table : change.tables()) {
       checkPresence(table);
@@ -94,9 +98,10 @@ final class Planner {
         plan.obstacles.add(String.valueOf(uneven.getMessage()));
       }
     }
+    records.findOmitted(plan.obstacles);
     Kinds.check(change, records.knownTables(), plan.obstacles);
     if (!change.from().defaultDatabase().equals(change.to().defaultDatabase())) {
-      Periods.tables(change.to().topology()).stream()
+      change.to().topology().listed(PeriodTable.class).stream()
           .filter(table -> table.column() == null)
           .flatMap(table -> change.oldPlaces(table).stream())
           .filter(Place::hasRows)
@@ -115,7 +120,7 @@ final class Planner {
     List<String> counters =
         Stream.concat(
                 change.keyed().stream().flatMap(table -> table.all().stream()),
-                Copies.tables(change.to().topology()).stream()
+                change.to().topology().listed(BroadcastTable.class).stream()
                     .filter(table -> !change.isOld(site) || !change.carries(table))
                     .map(table -> new Place(site, Tables.fold(table.name()))))
             .filter(place -> place.site().equals(site) && place.exists())

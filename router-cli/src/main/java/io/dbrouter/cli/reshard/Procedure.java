@@ -4,6 +4,7 @@ import io.dbrouter.RoutingException;
 import io.dbrouter.cli.db.DatabaseFailure;
 import io.dbrouter.cli.db.Shape;
 import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.HiddenRows;
 import io.dbrouter.cli.schema.Inspection;
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Remarks;
@@ -76,7 +77,7 @@ final class Procedure {
   }
 
   private int confirmFinished() {
-    PlainTables.checkNoneIsHidden(change, out);
+    checkNoneIsHidden(change, out);
     Inspection inspection = new Inspection(change.to().topology(), change.all(), err);
     inspection.print(out);
     out.println(
@@ -85,6 +86,18 @@ final class Procedure {
                 ? ""
                 : " To move strays home, give the new yml as both --from and --to."));
     return inspection.faults().isEmpty() ? BaseCommand.ALL_WELL : BaseCommand.FINDING;
+  }
+
+  /** Prints each plain table with rows that the new layout does not show, and fails if any. */
+  static void checkNoneIsHidden(Change change, PrintWriter out) {
+    Remarks faults = new Remarks();
+    Remarks warnings = new Remarks();
+    HiddenRows.find(change.to(), change.all(), List.of(), faults, warnings);
+    warnings.print("Warning", out);
+    faults.print("Fault", out);
+    if (!faults.isEmpty()) {
+      throw new Finding("The new layout is recorded, but not all rows are in it.");
+    }
   }
 
   private void noteIfFrozen() {
@@ -288,7 +301,7 @@ final class Procedure {
     unreleased.forEach(site -> new Journal(site).drop());
     records.release();
     state = "Applications of the new layout are let in.";
-    PlainTables.checkNoneIsHidden(change, out);
+    checkNoneIsHidden(change, out);
     out.println("The move is done. Start the application with " + change.to().file() + ".");
     return rescued.isEmpty() ? BaseCommand.ALL_WELL : BaseCommand.FINDING;
   }

@@ -4,12 +4,17 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.Remarks;
 import io.dbrouter.cli.support.Finding;
+import io.dbrouter.internal.placement.BroadcastTable;
 import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.record.LayoutRecord;
 import io.dbrouter.internal.record.LayoutRecord.State;
 import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.record.RecordTable.Stored;
+import io.dbrouter.internal.record.RecordedTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -62,8 +67,17 @@ final class Records {
             record ->
                 record.move() == null
                     && record.layout().agreesWith(change.newLayout())
-                    && !record.layout().agreesWith(change.oldLayout()))
+                    && (!record.layout().agreesWith(change.oldLayout())
+                        || listsWhatIsAdded(record)))
         .isPresent();
+  }
+
+  /**
+   * Listing a broadcast table is no disagreement, but it takes a move that must not be made twice.
+   */
+  private boolean listsWhatIsAdded(LayoutRecord record) {
+    return record.layout().equals(change.newLayout())
+        && omitted().anyMatch(recorded -> recorded.table() instanceof BroadcastTable);
   }
 
   /** Refuses to go on while the first database is in another move. */
@@ -127,14 +141,40 @@ final class Records {
 
   /** The tables that the old yml or a record lists. */
   List<LogicalTable> knownTables() {
-    return Stream.<LogicalTable>concat(
-            change.from().topology().listed().stream(),
-            change.all().stream()
-                .filter(change::isOld)
-                .flatMap(site -> of(site).stream())
-                .flatMap(record -> record.layout().tables().values().stream()))
-        .distinct()
+    return Stream.concat(
+            change.from().topology().listed().stream(), omitted().map(RecordedTable::table))
         .toList();
+  }
+
+  /** The tables that only a record lists. */
+  private Stream<RecordedTable> omitted() {
+    return change.all().stream()
+        .filter(change::isOld)
+        .flatMap(site -> of(site).stream())
+        .flatMap(record -> record.layout().listed().values().stream())
+        .filter(recorded -> change.from().topology().find(recorded.table().name()) == null)
+        .distinct();
+  }
+
+  /** A table that the old yml leaves out is looked for in the main group, where it may not be. */
+  void findOmitted(Remarks obstacles) {
+    Topology next = change.to().topology();
+    for (RecordedTable recorded : omitted().toList()) {
+      LogicalTable after = next.find(recorded.table().name());
+      boolean staysInMain =
+          recorded.table() instanceof Table
+              && recorded.group().isEmpty()
+              && after instanceof Table
+              && next.groupOf(after).name().isEmpty();
+      if (after != null && !staysInMain) {
+        obstacles.add(
+            "The databases record ["
+                + recorded
+                + "], but "
+                + change.from().file()
+                + " does not list that table. List it there as it is recorded.");
+      }
+    }
   }
 
   /** Whether each database of the old layout had a record, which vouches for its URL. */

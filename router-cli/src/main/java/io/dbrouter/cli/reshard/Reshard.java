@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.support.BadInput;
-import java.time.Duration;
+import io.dbrouter.cli.support.LockWait;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,14 +34,14 @@ public final class Reshard {
     @Override
     int run(Change asked) {
       asked.checkSameDatabases(asked.all());
-      Change change = PlainTables.resolve(asked, asked.all());
+      Change change = asked.resolve(asked.all());
       Records records = new Records(change);
       records.checkNoOtherMove();
       if (records.isSwitched()) {
         out().println("This move is past its switch. 'reshard run' finishes it.");
         return ALL_WELL;
       } else if (records.isFinished()) {
-        PlainTables.checkNoneIsHidden(change, out());
+        Procedure.checkNoneIsHidden(change, out());
         out().println("The databases already have the new layout.");
         return ALL_WELL;
       }
@@ -76,27 +76,21 @@ public final class Reshard {
         description = "Copies and deletes at most so many rows a second.")
     private @Nullable Long rowsPerSecond;
 
-    @Option(
-        names = "--lock-wait",
-        paramLabel = "SECONDS",
-        description = "Waits at most so long for the open transactions on a table. Default: 30.")
-    private int lockWait = 30;
+    @Mixin private LockWait lockWait = new LockWait();
 
     @Override
     int run(Change asked) {
       if (rowsPerSecond != null && rowsPerSecond < 1) {
         throw new BadInput("--throttle is " + rowsPerSecond + ". Give 1 or more, or leave it out.");
       }
-      if (lockWait < 1 || lockWait > Duration.ofDays(1).toSeconds()) {
-        throw new BadInput("--lock-wait is " + lockWait + ". Give 1 to 86400, or leave it out.");
-      }
+      Writers writers = new Writers(lockWait.patience(), err());
       asked.checkSameDatabases(asked.all());
       asked.all().forEach(Site::lock);
       return new Procedure(
-              PlainTables.resolve(asked, asked.all()),
+              asked.resolve(asked.all()),
               choices,
               requireNonNullElse(rowsPerSecond, 0L),
-              new Writers(Duration.ofSeconds(lockWait), err()),
+              writers,
               out(),
               err())
           .run();

@@ -65,7 +65,7 @@ final class Survey {
       collisions.report(plan.obstacles, this::renumberable);
     }
     table.sources().forEach(source -> SecondKeys.check(table.to(), source, plan.obstacles));
-    plan.addTable(table.to().logical().name(), rows, leaving, strays);
+    plan.addTable(table.listedName(), rows, leaving, strays);
     renumbering
         .filter(ids -> !ids.hasRoomFor(leaving))
         .ifPresent(

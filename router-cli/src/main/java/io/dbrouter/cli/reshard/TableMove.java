@@ -37,6 +37,12 @@ record TableMove(Placing from, Placing to, List<Place> earlier) {
     return to.logical() instanceof PeriodTable;
   }
 
+  /** As the yml has it. */
+  String listedName() {
+    return to.logical().name();
+  }
+
+  /** With its period, if it is one. */
   String name() {
     return to.table().name();
   }

@@ -1,14 +1,13 @@
 package io.dbrouter.cli.schema;
 
-import io.dbrouter.cli.db.DatabaseFailure;
 import io.dbrouter.cli.db.Endpoint;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.db.Sites;
 import io.dbrouter.cli.support.BaseCommand;
 import io.dbrouter.cli.support.ConfigFile;
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.record.RecordedLayout;
-import io.dbrouter.internal.schema.PlainTable;
+import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.PeriodTable;
+import io.dbrouter.internal.placement.Topology;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -18,7 +17,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "check",
     description =
-        "Verifies that every table exists with the same columns, that every row is where its key belongs, and that none is left in a plain table. It changes nothing.",
+        "Verifies that every table exists with the same columns, that every row is where its key and its time belong, that none is left in a plain table, and that broadcast copies are equal. It changes nothing.",
     footer = {"%nExample:", "  db-router check --config application.yml"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class Check extends BaseCommand {
@@ -33,52 +32,37 @@ public final class Check extends BaseCommand {
   public Integer call() {
     ConfigFile yml = config(file).withTables();
     try (Sites all = Sites.of(Endpoint.allOf(yml))) {
-      Sites sites = new Sites(all.all().subList(0, yml.map().layout().dbCount()));
-      sites.checkDistinct();
-      Inspection inspection = new Inspection(yml.map(), sites.all(), err());
-      RecordedLayout layout = RecordedLayout.of(yml.map());
-      for (Site site : sites.all()) {
-        site.record()
-            .flatMap(stored -> stored.record().objection(site.name(), site.number(), layout))
-            .ifPresent(
-                objection ->
-                    inspection.faults().add("record", String.valueOf(objection.getMessage())));
-      }
-      boolean onlyPlainTables = inspection.faults().isEmpty();
-      for (Site site : all.all()) {
-        for (PlainTable plain : plainTables(yml.map(), site, sites)) {
-          inspection.faults().add("plain", plain.problem() + " " + plain.remedy());
+      Topology topology = yml.topology();
+      List<Site> shards = all.all().subList(0, topology.databases().size());
+      new Sites(shards).checkDistinct();
+      Inspection inspection = new Inspection(topology, shards, err());
+      Remarks faults = inspection.faults();
+      Inspection.checkRecords(topology, shards, faults);
+      for (LogicalTable table : topology.listed()) {
+        Placing.allOf(table, topology, shards)
+            .forEach(placing -> SecondKeys.check(placing, faults));
+        if (table instanceof PeriodTable timed) {
+          PeriodRows.check(
+              timed,
+              timed.column() == null
+                  ? List.of(all.named(yml.defaultDatabase()))
+                  : shards.subList(0, topology.groupOf(timed).layout().dbCount()),
+              faults);
         }
       }
+      HiddenRows.find(yml, shards, List.of(), faults, inspection.warnings());
       inspection.print(out());
-      boolean well = inspection.faults().isEmpty();
-      if (well) {
+      if (faults.isEmpty()) {
         out().println("Every table exists, and every row is where its key belongs.");
-      } else if (onlyPlainTables) {
-        out().println("The check has failed.");
-      } else {
+      } else if (inspection.hasStrays()) {
         out()
             .printf(
                 "The check has failed. If the yml is right, this moves strays home: db-router reshard run --from %1$s --to %1$s%n",
                 file);
+      } else {
+        out().println("The check has failed.");
       }
-      return well ? ALL_WELL : FINDING;
-    }
-  }
-
-  private List<PlainTable> plainTables(ShardMap map, Site site, Sites shards) {
-    boolean isShard = shards.all().contains(site);
-    try {
-      // The default database may be a shard under another URL.
-      if (!isShard && shards.all().stream().map(Site::identity).anyMatch(site.identity()::equals)) {
-        return List.of();
-      }
-      return site.call(connection -> PlainTable.find(map, connection, site.name(), isShard));
-    } catch (DatabaseFailure e) {
-      out()
-          .println(
-              "Warning: The search for plain tables with rows has failed on " + e.getMessage());
-      return List.of();
+      return faults.isEmpty() ? ALL_WELL : FINDING;
     }
   }
 }

@@ -1,29 +1,26 @@
 package io.dbrouter.cli.schema;
 
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.cli.support.Pause;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.internal.connection.CopyLock;
+import io.dbrouter.internal.connection.LockBound;
 import io.dbrouter.internal.placement.BroadcastTable;
 import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** The copies of broadcast tables, and how they compare. */
 public final class Copies {
-  /** A write reaches the copies one after another, so a difference may be gone in a moment. */
-  private static final int LOOKS = 4;
+  private static final Duration USUAL_PATIENCE = Duration.ofSeconds(30);
 
   private Copies() {}
-
-  public static List<BroadcastTable> tables(Topology topology) {
-    return topology.listed().stream()
-        .filter(BroadcastTable.class::isInstance)
-        .map(BroadcastTable.class::cast)
-        .toList();
-  }
 
   /** One for each shard database, whether it exists or not. */
   public static List<Place> of(BroadcastTable table, Topology topology, List<Site> sites) {
@@ -40,14 +37,54 @@ public final class Copies {
 
   /** How a copy's rows differ from those of a model with the same columns, if they do. */
   public static Optional<String> difference(Place copy, Place model) {
-    for (int look = 1; ; look++) {
-      Optional<String> difference =
-          digest(copy).differenceFrom(digest(model), Fingerprints.of(model).columns());
-      if (difference.isEmpty() || look == LOOKS) {
-        return difference.map(words -> copy + " differs from " + model + ": " + words + ".");
-      }
-      Pause.of(Duration.ofMillis(20L * look));
-    }
+    return difference(copy, model, USUAL_PATIENCE);
+  }
+
+  static Optional<String> difference(Place copy, Place model, Duration patience) {
+    Supplier<Optional<String>> look =
+        () ->
+            digest(copy)
+                .differenceFrom(digest(model), Fingerprints.of(model).columns())
+                .map(words -> copy + " differs from " + model + ": " + words + ".");
+    // A write reaches the copies one after another, so a difference may be gone in a moment.
+    return look.get()
+        .flatMap(
+            words ->
+                model.site().number() == 1
+                    ? betweenWrites(model.site(), patience, look)
+                    : Optional.of(words));
+  }
+
+  /**
+   * Does the work while no application is writing broadcast tables. It must not write to {@code
+   * first}.
+   */
+  static <T> T betweenWrites(Site first, Duration patience, Supplier<T> work) {
+    Dialect dialect = first.dialect();
+    // After an error the tool ends, and the lock ends with its connection.
+    return first.call(
+        connection -> {
+          CopyLock.prepare(connection, dialect);
+          connection.setAutoCommit(false);
+          LockBound bound = LockBound.set(connection, dialect, patience);
+          try {
+            CopyLock.take(connection, dialect, patience);
+          } catch (SQLException e) {
+            if (!first.flavor().isLockTimeout(e)) {
+              throw e;
+            }
+            throw new Finding(
+                "A transaction is still writing broadcast tables in "
+                    + first
+                    + ". End it, or try again.");
+          }
+          T result = work.get();
+          connection.rollback();
+          CopyLock.release(connection, dialect);
+          bound.lift(connection);
+          connection.setAutoCommit(true);
+          return result;
+        });
   }
 
   /** One database's tables, each after those that it refers to. In a circle, any comes first. */

@@ -2,108 +2,69 @@ package io.dbrouter.cli.schema;
 
 import static java.util.stream.Collectors.joining;
 
-import io.dbrouter.cli.db.Column;
-import io.dbrouter.cli.db.Flavor;
 import io.dbrouter.cli.db.Reference;
-import io.dbrouter.cli.db.RowBatch;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.support.Finding;
-import java.nio.ByteBuffer;
+import io.dbrouter.internal.transfer.CopiedRow;
+import io.dbrouter.internal.transfer.CopiedTable;
+import io.dbrouter.internal.transfer.RowChanges;
+import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The rows in which a copy differs from its model, and the steps that end that. They belong to the
- * open transaction of the copy's database. A copy that is not empty has its ids in the heap.
+ * open transaction of the copy's database.
  */
 final class CopyDifference {
+  private static final int CHUNK_ROWS = 500;
+  private static final long CHUNK_BYTES = 2L << 20;
+
   private final Place copy;
   private final Place model;
   private final Runnable onRow;
   private final Site site;
-  private final List<Column> stored;
-  private final List<Column> id;
-  private final Fingerprints fingerprints;
+  private final CopiedTable source;
+  private final CopiedTable target;
 
-  /** Each row's hash, by its id. */
-  private final Map<List<Object>, Long> present = new HashMap<>();
+  /** The digests of the copy's rows, summed by key. With no primary key, all rows share one key. */
+  private final Map<CopiedRow, BigInteger> present = new HashMap<>();
 
-  private final Set<List<Object>> extra = new HashSet<>();
-  private long changedRows;
-
-  @SuppressWarnings("ArrayRecordComponent") // none is compared
-  private record Row(List<Object> id, @Nullable Object[] values, long hash) {}
+  /** The keys of the copy's rows that are not as in the model. */
+  private final Set<CopiedRow> wrong = new HashSet<>();
 
   CopyDifference(Place copy, Place model, Runnable onRow) {
     this.copy = copy;
     this.model = model;
     this.onRow = onRow;
     this.site = copy.site();
-    this.stored = copy.shape().stored();
-    this.id = copy.shape().primaryKey();
-    this.fingerprints = Fingerprints.of(copy);
-    if (id.isEmpty()) {
-      empty();
-      return;
+    this.source =
+        model.site().call(connection -> CopiedTable.read(connection, model.shape().sql()));
+    this.target = site.call(connection -> CopiedTable.read(connection, copy.shape().sql()));
+    scanCopy("", row -> present.merge(target.keyOf(row), row.digest(), BigInteger::add));
+    if (!present.isEmpty()) {
+      Map<CopiedRow, BigInteger> surplus = new HashMap<>(present);
+      scanModel(
+          row ->
+              surplus.computeIfPresent(
+                  source.keyOf(row), (key, sum) -> sum.subtract(row.digest())));
+      surplus.values().removeIf(sum -> sum.signum() == 0);
+      wrong.addAll(surplus.keySet());
     }
-    scan(copy, row -> present.put(row.id(), row.hash()));
-    extra.addAll(present.keySet());
-    if (!extra.isEmpty()) {
-      scan(model, row -> extra.remove(row.id()));
-    }
   }
 
-  /** Without a primary key, no row can be told from another. */
-  private void empty() {
-    if (copy.hasRows() && !references().isEmpty()) {
-      throw new Finding(copy + " has no primary key, and other tables refer to it. Add one.");
-    }
-    site.execute("DELETE FROM " + copy.shape().sql());
+  private void scanCopy(String rest, Consumer<CopiedRow> action) {
+    site.run(connection -> target.forEachRow(connection, rest, action));
   }
 
-  private void scan(Place place, Consumer<Row> visitor) {
-    List<Column> columns = Stream.concat(stored.stream(), id.stream()).toList();
-    // The two may spell a column's name in another case.
-    List<Column> own =
-        columns.stream().map(column -> place.shape().column(column.name()).orElseThrow()).toList();
-    String selected =
-        Stream.concat(place.selected(own).stream(), Fingerprints.of(place).selected().stream())
-            .collect(joining(", "));
-    place.site().stream(
-        "SELECT " + selected + " FROM " + place.shape().sql(),
-        rows -> {
-          while (rows.next()) {
-            var all = place.site().flavor().read(rows, 1, own);
-            visitor.accept(
-                new Row(
-                    comparable(all, IntStream.range(stored.size(), all.length)),
-                    Arrays.copyOf(all, stored.size()),
-                    Digest.hashRow(fingerprints.read(rows, 1 + all.length))));
-          }
-        });
-  }
-
-  private static List<Object> comparable(@Nullable Object[] values, IntStream positions) {
-    return positions
-        .mapToObj(i -> values[i] instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : values[i])
-        .toList();
-  }
-
-  private static @Nullable Object[] values(List<Object> id) {
-    return id.stream()
-        .map(part -> part instanceof ByteBuffer bytes ? bytes.array() : part)
-        .toArray();
+  private void scanModel(Consumer<CopiedRow> action) {
+    model.site().read(connection -> source.forEachRow(connection, "", action));
   }
 
   private List<Reference> references() {
@@ -112,159 +73,108 @@ final class CopyDifference {
         .toList();
   }
 
+  /** A row that the model has with other values goes too, and so frees its unique values. */
   void deleteUnreferenced() {
-    RowBatch batch = RowBatch.deleting(site, copy.shape().sql(), id);
-    for (boolean freed = true; freed; ) {
-      List<List<Object>> free = extra.stream().filter(row -> referrer(row).isEmpty()).toList();
-      for (List<Object> row : free) {
-        batch.add(values(row));
-        extra.remove(row);
-        count();
+    while (!wrong.isEmpty()) {
+      Set<CopiedRow> free = new HashSet<>(wrong);
+      references().forEach(reference -> free.removeAll(referredTo(reference)));
+      if (free.isEmpty()) {
+        return;
       }
-      batch.flush();
-      freed = !free.isEmpty();
+      apply(List.copyOf(free), List.of(), List.of());
+      wrong.removeAll(free);
+      free.forEach(present::remove);
     }
   }
 
-  private Optional<Reference> referrer(List<Object> row) {
-    return references().stream().filter(reference -> isReferred(row, reference)).findFirst();
+  /** The keys of the rows that other rows refer to. */
+  private Set<CopiedRow> referredTo(Reference reference) {
+    String condition = reference.condition();
+    if (reference.isToItself() && !target.key().isEmpty()) {
+      condition +=
+          target.keyNames().stream()
+              .map(name -> "c.%1$s = p.%1$s".formatted(site.flavor().quote(name)))
+              .collect(joining(" AND ", " AND NOT (", ")"));
+    }
+    Set<CopiedRow> keys = new HashSet<>();
+    scanCopy(
+        " p WHERE EXISTS (SELECT 1 FROM " + reference.child().sql() + " c WHERE " + condition + ")",
+        row -> keys.add(target.keyOf(row)));
+    return keys;
   }
 
-  private boolean isReferred(List<Object> row, Reference reference) {
-    Flavor flavor = site.flavor();
-    Stream<String> itself =
-        id.stream().map(column -> "c.%1$s = p.%1$s".formatted(flavor.quote(column.name())));
-    return site.finds(
-        "SELECT 1"
-            + reference.joined()
-            + " WHERE "
-            + id.stream()
-                .map(
-                    column -> "p." + flavor.quote(column.name()) + " = " + flavor.parameter(column))
-                .collect(joining(" AND "))
-            + (reference.isToItself() ? itself.collect(joining(" AND ", " AND NOT (", ")")) : "")
-            + " LIMIT 1",
-        id,
-        values(row));
-  }
-
-  /** Inserts the missing rows, and updates those that differ. */
+  /** Inserts the missing rows, and updates those that could not be deleted. */
   void write() {
-    List<Reference> toItself = references().stream().filter(Reference::isToItself).toList();
-    if (toItself.isEmpty()) {
-      update(); // which may free a unique value
-      insert(this::scanMissing);
-    } else {
-      List<Row> missing = new ArrayList<>();
-      scanMissing(missing::add);
-      insert(parentsFirst(missing, toItself)::forEach);
-      update();
+    if (target.key().isEmpty() && !wrong.isEmpty()) {
+      throw new Finding(copy + " has no primary key, and other tables refer to it. Add one.");
     }
-  }
-
-  private void scanMissing(Consumer<Row> visitor) {
-    scan(
-        model,
+    // Where the order of the rows can matter, they must all be applied together.
+    boolean inChunks =
+        wrong.isEmpty()
+            && !target.key().isEmpty()
+            && references().stream().noneMatch(Reference::isToItself);
+    List<CopiedRow> updated = new ArrayList<>();
+    List<CopiedRow> added = new ArrayList<>();
+    long[] bytes = {0};
+    scanModel(
         row -> {
-          if (!present.containsKey(row.id())) {
-            visitor.accept(row);
+          CopiedRow key = source.keyOf(row);
+          if (wrong.remove(key)) {
+            updated.add(row);
+          } else if (!present.containsKey(key)) {
+            added.add(row);
+            bytes[0] +=
+                row.values().stream().mapToLong(value -> value == null ? 0 : value.limit()).sum();
+          } else {
+            return;
+          }
+          onRow.run();
+          if (inChunks && (added.size() == CHUNK_ROWS || bytes[0] > CHUNK_BYTES)) {
+            apply(List.of(), List.of(), added);
+            added.clear();
+            bytes[0] = 0;
           }
         });
+    apply(List.of(), updated, added);
   }
 
-  private void insert(Consumer<Consumer<Row>> rows) {
-    RowBatch batch = RowBatch.inserting(site, copy.shape().sql(), stored);
-    rows.accept(
-        row -> {
-          batch.add(row.values());
-          count();
-        });
-    batch.flush();
-  }
-
-  private void update() {
-    List<Column> others = stored.stream().filter(column -> !id.contains(column)).toList();
-    if (present.isEmpty() || others.isEmpty()) {
-      return;
+  private void apply(List<CopiedRow> removed, List<CopiedRow> updated, List<CopiedRow> added) {
+    RowChanges changes = new RowChanges(target, removed, updated, added);
+    if (!changes.isEmpty() && !site.call(changes::applyTo)) {
+      throw inexact("rows have arrived with other values");
     }
-    RowBatch batch = RowBatch.updating(site, copy.shape().sql(), others, id);
-    scan(
-        model,
-        row -> {
-          if (present.getOrDefault(row.id(), row.hash()) != row.hash()) {
-            batch.add(
-                Stream.concat(
-                        others.stream().map(column -> row.values()[stored.indexOf(column)]),
-                        Stream.of(values(row.id())))
-                    .toArray());
-            count();
-          }
-        });
-    batch.flush();
-  }
-
-  /** Rows in a circle come last, and the database judges them. */
-  private List<Row> parentsFirst(List<Row> rows, List<Reference> toItself) {
-    List<Row> ordered = new ArrayList<>();
-    for (List<Row> waiting = rows; !waiting.isEmpty(); ) {
-      Map<List<Object>, Row> parents = new HashMap<>();
-      for (Row row : waiting) {
-        toItself.forEach(key -> parents.put(List.of(key, end(row, key.parent())), row));
-      }
-      Predicate<Row> isReady =
-          row ->
-              toItself.stream()
-                  .map(key -> List.<Object>of(key, end(row, key.child())))
-                  .allMatch(parent -> parents.getOrDefault(parent, row).equals(row));
-      List<Row> ready = waiting.stream().filter(isReady).toList();
-      ordered.addAll(ready.isEmpty() ? waiting : ready);
-      waiting = ready.isEmpty() ? ready : waiting.stream().filter(isReady.negate()).toList();
-    }
-    return ordered;
-  }
-
-  private List<Object> end(Row row, Reference.End end) {
-    return comparable(
-        row.values(), copy.columns(end).stream().mapToInt(stored::indexOf).filter(i -> i >= 0));
-  }
-
-  private void count() {
-    changedRows++;
-    onRow.run();
   }
 
   void verify() {
-    if (!extra.isEmpty()) {
-      List<Object> row = extra.iterator().next();
-      throw new Finding(
-          copy
-              + " has a row that "
-              + model
-              + " lacks, and "
-              + referrer(row).map(reference -> reference.child().name()).orElse("another table")
-              + " refers to it. Insert it into "
-              + model
-              + ", or change the rows that refer to it.");
+    for (Reference reference : wrong.isEmpty() ? List.<Reference>of() : references()) {
+      if (!Collections.disjoint(wrong, referredTo(reference))) {
+        throw new Finding(
+            copy
+                + " has a row that "
+                + model
+                + " lacks, and "
+                + reference.child().name()
+                + " refers to it. Insert it into "
+                + model
+                + ", or change the rows that refer to it.");
+      }
     }
+    Fingerprints fingerprints = Fingerprints.of(copy);
     fingerprints
         .digest(site::streamUncommitted, copy.shape().sql())
         .differenceFrom(Copies.digest(model), fingerprints.columns())
         .ifPresent(
             difference -> {
-              throw new Finding(
-                  "The copy for "
-                      + copy
-                      + " is not exact, and is rolled back: "
-                      + difference
-                      + ". Look for a writer that bypasses the router, or for a column that alters what it is given.");
+              throw inexact(difference);
             });
   }
 
-  Place copy() {
-    return copy;
-  }
-
-  long changedRows() {
-    return changedRows;
+  private Finding inexact(String difference) {
+    return new Finding(
+        "The copy for "
+            + copy
+            + " is not exact, and is rolled back: "
+            + difference
+            + ". Look for a writer that bypasses the router, or for a column that alters what it is given.");
   }
 }

@@ -32,14 +32,6 @@ public final class Digest {
     rows++;
   }
 
-  static long hashRow(@Nullable Object[] row) {
-    long chain = 0;
-    for (Object value : row) {
-      chain = HASHER.hashLongLongToLong(chain, hash(value));
-    }
-    return chain;
-  }
-
   private static long hash(@Nullable Object value) {
     return value instanceof String text
         ? HASHER.hashCharsToLong(text)

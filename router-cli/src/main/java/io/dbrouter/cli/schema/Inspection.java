@@ -13,6 +13,7 @@ import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.record.RecordedLayout;
 import java.io.PrintWriter;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -34,6 +35,7 @@ public final class Inspection {
   private final TextTable spread =
       new TextTable("table", "database", "rows", "empty tables", "least", "most", "strays");
   private final Progress progress;
+  private boolean hasStrays;
 
   public Inspection(Topology topology, List<Site> sites, PrintWriter err) {
     this.progress = new Progress(err, "rows checked");
@@ -60,7 +62,7 @@ public final class Inspection {
     if (logical instanceof BroadcastTable table) {
       compare(table.name(), Copies.of(table, topology, sites));
     } else if (logical instanceof Table table) {
-      checkPresence(table.name(), placings.get(0).places());
+      checkPresence(table.name(), placings.get(0).places(), faults);
     }
     inspect(logical.name(), placings);
     if (logical instanceof Table table) {
@@ -75,7 +77,17 @@ public final class Inspection {
     }
   }
 
-  private void checkPresence(String name, List<Place> places) {
+  /** Notes each database whose record is not that of this layout. */
+  static void checkRecords(Topology topology, List<Site> sites, Remarks faults) {
+    RecordedLayout layout = RecordedLayout.of(topology);
+    for (Site site : sites) {
+      site.record()
+          .flatMap(stored -> stored.record().objection(site.name(), site.number(), layout))
+          .ifPresent(objection -> faults.add("record", String.valueOf(objection.getMessage())));
+    }
+  }
+
+  static void checkPresence(String name, List<Place> places, Remarks faults) {
     places.stream()
         .filter(place -> !place.exists())
         .forEach(
@@ -86,7 +98,7 @@ public final class Inspection {
   }
 
   private void compare(String name, List<Place> copies) {
-    checkPresence(name, copies);
+    checkPresence(name, copies, faults);
     List<Place> existing = copies.stream().filter(Place::exists).toList();
     if (Shapes.agree(existing, faults) && copies.get(0).exists()) {
       existing.stream()
@@ -147,6 +159,7 @@ public final class Inspection {
                         Place home = placing.home(key);
                         if (!place.equals(home)) {
                           strays[0]++;
+                          hasStrays = true;
                           faults.add(
                               "strays " + name,
                               key == null || home == null
@@ -170,6 +183,15 @@ public final class Inspection {
         Text.count(sizes.getMin()),
         Text.count(sizes.getMax()),
         Text.count(strays[0]));
+  }
+
+  /** Whether a move within this layout would mend something. */
+  boolean hasStrays() {
+    return hasStrays;
+  }
+
+  Remarks warnings() {
+    return warnings;
   }
 
   public Remarks faults() {

@@ -2,13 +2,12 @@ package io.dbrouter.cli.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.Site;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * Makes one database's copies equal to their models, in one transaction. It changes only the rows
@@ -18,15 +17,15 @@ public final class Mender {
   private Mender() {}
 
   /**
-   * Returns how many rows of each copy it has changed. The caller keeps writers off the models.
+   * The caller keeps writers off the models.
    *
    * @param models by copy; the copies lie in one database
    * @param onRow is told of each row that is written
    */
-  public static Map<Place, Long> mend(Map<Place, Place> models, Duration patience, Runnable onRow) {
+  public static void mend(Map<Place, Place> models, Duration patience, Runnable onRow) {
     List<Place> copies = Copies.parentsFirst(models.keySet());
     Site site = copies.get(0).site();
-    Map<Place, Long> changed = new LinkedHashMap<>();
+
     site.transact(
         () -> {
           copies.forEach(copy -> hold(copy, patience));
@@ -40,11 +39,10 @@ public final class Mender {
           childrenFirst(differences, CopyDifference::deleteUnreferenced);
           differences.forEach(CopyDifference::verify);
           site.flavor().checkDeferred(site);
-          differences.forEach(each -> changed.put(each.copy(), each.changedRows()));
+
           return true;
         });
     site.sync();
-    return changed;
   }
 
   private static void childrenFirst(List<CopyDifference> all, Consumer<CopyDifference> action) {
@@ -60,26 +58,32 @@ public final class Mender {
     }
   }
 
-  /** What would make writing the copy's rows inexact, each as a sentence with its remedy. */
-  public static List<String> hindrances(Place copy) {
-    return Stream.concat(
-            copy.shape().hazards().stream()
-                .map(
-                    hazard ->
-                        copy
-                            + " has "
-                            + hazard
-                            + ", so copying rows into it is not safe. Remove that for the time."),
-            copy.shape().stored().stream()
-                .filter(column -> !copy.site().flavor().canCopy(column))
-                .map(
-                    column ->
-                        copy
-                            + "."
-                            + column.name()
-                            + " is "
-                            + column.type()
-                            + ", which cannot be copied exactly. Change its type."))
-        .toList();
+  /** Notes what would make writing the model's rows into the copy inexact. */
+  public static void findHindrances(Place copy, Place model, Remarks obstacles) {
+    String kind = "copies " + copy.name();
+    Shapes.checkGuarantees(copy.name(), copy, model, obstacles);
+    if (!model.hasRows() && !copy.hasRows()) {
+      return;
+    }
+    for (String hazard : copy.shape().hazards()) {
+      obstacles.add(
+          kind,
+          copy
+              + " has "
+              + hazard
+              + ", so copying rows into it is not safe. Remove that for the time.");
+    }
+    for (Column column : copy.shape().stored()) {
+      if (!copy.site().flavor().canCopy(column)) {
+        obstacles.add(
+            kind,
+            copy
+                + "."
+                + column.name()
+                + " is "
+                + column.type()
+                + ", which cannot be copied exactly. Change its type.");
+      }
+    }
   }
 }

@@ -4,20 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.internal.placement.PeriodTable;
-import io.dbrouter.internal.placement.Topology;
 import java.time.LocalDate;
 import java.util.List;
 
 /** The physical tables of a table by period. Only the databases know which there are. */
 public final class Periods {
   private Periods() {}
-
-  public static List<PeriodTable> tables(Topology topology) {
-    return topology.listed().stream()
-        .filter(PeriodTable.class::isInstance)
-        .map(PeriodTable.class::cast)
-        .toList();
-  }
 
   /** Those that exist in these databases. */
   public static List<Place> places(PeriodTable table, List<Site> sites) {

@@ -12,15 +12,20 @@ import io.dbrouter.cli.support.ConfigFile;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Text;
 import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.placement.Period;
+import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.schema.DdlStatement;
 import io.dbrouter.internal.schema.SchemaCreator;
 import io.dbrouter.internal.schema.Script;
 import io.dbrouter.internal.sql.Dialect;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -68,11 +73,13 @@ public final class Schema extends BaseCommand {
                     () ->
                         new BadInput(
                             file + " sets no db-router.schema. Set it, or give --script."));
-    String defaultName =
-        requireNonNullElse(yml.settings().defaultDatabase(), endpoints.get(0).name());
-    Predicate<Site> isShard = site -> site.number() <= yml.map().layout().dbCount();
+    Predicate<Site> isShard = site -> site.number() <= yml.topology().databases().size();
     Function<Site, List<Script.Step>> steps =
-        site -> script.steps(isShard.test(site), site.name().equals(defaultName));
+        site ->
+            script.steps(
+                isShard.test(site) ? site.number() - 1 : -1,
+                site.name().equals(yml.defaultDatabase()),
+                table -> periods(script, table, site));
     try (Sites sites = Sites.of(endpoints)) {
       if (apply) {
         return apply(script, sites, steps);
@@ -94,6 +101,24 @@ public final class Schema extends BaseCommand {
       }
       return ALL_WELL;
     }
+  }
+
+  /**
+   * Those that have a table, and those that need one now. Printing db-router.schema needs no
+   * database.
+   */
+  private List<LocalDate> periods(Script script, PeriodTable table, Site site) {
+    SortedSet<LocalDate> periods = new TreeSet<>();
+    if (apply || change != null) {
+      periods.addAll(Periods.existing(table, List.of(site)));
+    }
+    if (script.steps(table, "").stream()
+        .anyMatch(step -> step.origin().kind() == DdlStatement.Kind.CREATES_TABLE)) {
+      for (int ahead = 0; ahead <= Period.AHEAD; ahead++) {
+        periods.add(table.period().plus(table.period().today(), ahead));
+      }
+    }
+    return List.copyOf(periods);
   }
 
   private int apply(Script script, Sites sites, Function<Site, List<Script.Step>> steps) {

@@ -31,7 +31,7 @@ public final class Scripts {
                       source,
                       RunningRouter.readScript(source, location, yml.resources()),
                       dialect,
-                      yml.map());
+                      yml.topology());
               script.checkRepeatable();
               return script;
             });
@@ -51,7 +51,7 @@ public final class Scripts {
           file.toString(),
           Script.decode(file.toString(), Files.readAllBytes(file)),
           dialect,
-          yml.map());
+          yml.topology());
     } catch (IOException e) {
       throw new BadInput(file + " does not exist or cannot be opened. Correct --script.", e);
     }

@@ -8,12 +8,16 @@ import java.util.Optional;
 public final class SecondKeys {
   private SecondKeys() {}
 
+  static void check(Placing placing, Remarks faults) {
+    placing.places().stream().filter(Place::exists).forEach(place -> check(placing, place, faults));
+  }
+
   /** Judges the rows of one table that exists by a layout, wherever they lie now. */
   public static void check(Placing placing, Place place, Remarks faults) {
     String name = placing.logical().name();
     for (String column : placing.table().also()) {
-      Optional<String> flaw = placing.flaw(place, column, "also");
-      flaw.ifPresent(words -> faults.add("also " + name, words));
+      Optional<String> flaw = placing.keyFlaw(place).or(() -> placing.flaw(place, column, "also"));
+      flaw.ifPresent(words -> faults.add("key " + name, words));
       if (flaw.isPresent()) {
         continue;
       }

@@ -110,6 +110,34 @@ final class Cluster implements AutoCloseable {
         write("layout" + files++ + ".yml", edit.apply(text.toString())), dbCount, tbCount, hash);
   }
 
+  /**
+   * With one table in each database, by modulo. {@code groups} and {@code listed} are YAML entries.
+   */
+  Yml listing(int dbCount, String groups, String listed) {
+    return yml(
+        dbCount,
+        1,
+        "modulo",
+        text ->
+            text.replace(
+                "tables: {" + tables + "}",
+                "tables: {"
+                    + listed
+                    + "}"
+                    + (groups.isEmpty() ? "" : "\n  groups: {" + groups + "}")));
+  }
+
+  /** Gives a yml one more database, whose lines come last in it. */
+  Yml withDatabase(Yml yml, String name, int number, String furtherLines) throws IOException {
+    TestDatabase database = database(number);
+    Files.writeString(
+        yml.file(),
+        "    %s: {url: '%s', username: '%s', password: '%s'}\n%s"
+            .formatted(name, database.url(), database.user(), database.password(), furtherLines),
+        StandardOpenOption.APPEND);
+    return yml;
+  }
+
   /** A layout with its tables. */
   Yml create(int dbCount, int tbCount, String hash) {
     Yml yml = yml(dbCount, tbCount, hash);

@@ -12,9 +12,10 @@ import java.time.Duration;
  *
  * @param restore the statement that lifts it; empty if the end of the transaction does
  */
-record LockBound(String restore) {
+public record LockBound(String restore) {
   /** A connection's own lower limit stays. */
-  static LockBound set(Connection connection, Dialect dialect, Duration bound) throws SQLException {
+  public static LockBound set(Connection connection, Dialect dialect, Duration bound)
+      throws SQLException {
     String query =
         switch (dialect) {
           case MYSQL -> "SELECT @@innodb_lock_wait_timeout * 1000";
@@ -43,7 +44,7 @@ record LockBound(String restore) {
     };
   }
 
-  void lift(Connection connection) throws SQLException {
+  public void lift(Connection connection) throws SQLException {
     if (!restore.isEmpty()) {
       try (Statement statement = connection.createStatement()) {
         statement.execute(restore);

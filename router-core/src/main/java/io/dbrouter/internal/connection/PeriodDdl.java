@@ -73,7 +73,7 @@ public final class PeriodDdl {
   }
 
   /** With the model's columns, defaults, indexes and constraints, and a counter of its own. */
-  static void copy(Connection connection, Dialect dialect, String model, String name)
+  public static void copy(Connection connection, Dialect dialect, String model, String name)
       throws SQLException {
     switch (dialect) {
       case MYSQL ->

@@ -14,11 +14,12 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Asks a database about the column that tells a row's period, and refuses one that cannot. */
-final class TimeColumnReader {
+public final class TimeColumnReader {
   private TimeColumnReader() {}
 
   /** {@code physical} is a table's name as the database keeps it. */
-  static TimeColumn read(Connection connection, Dialect dialect, PeriodTable table, String physical)
+  public static TimeColumn read(
+      Connection connection, Dialect dialect, PeriodTable table, String physical)
       throws SQLException {
     String property = "db-router.tables." + table.name() + ".period";
     try (Statement statement = connection.createStatement();

@@ -1,7 +1,6 @@
 package io.dbrouter.internal.engine;
 
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plan.Keyless;
 import java.time.Duration;
@@ -34,10 +33,5 @@ public record Settings(
       throw new Misconfiguration(
           "db-router.gather-limit is " + gatherLimit + ".", "Set it to a number from 0 up.");
     }
-  }
-
-  /** The main group. */
-  public ShardMap map() {
-    return topology.main();
   }
 }

@@ -2,8 +2,6 @@ package io.dbrouter.internal.record;
 
 import static java.util.stream.Collectors.joining;
 
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.internal.placement.Topology;
 import java.util.Collections;
@@ -36,23 +34,6 @@ public record RecordedLayout(Map<String, RecordedGroup> groups, Map<String, Reco
         .listed()
         .forEach(table -> listed.put(Tables.fold(table.name()), RecordedTable.of(table, topology)));
     return new RecordedLayout(groups, listed);
-  }
-
-  /** Of a topology with only this group. */
-  public static RecordedLayout of(ShardMap only) {
-    return of(Topology.of(only));
-  }
-
-  /** Those of all groups that are neither broadcast nor cut by time. */
-  public Map<String, Table> tables() {
-    Map<String, Table> tables = new TreeMap<>();
-    listed.forEach(
-        (name, entry) -> {
-          if (entry.table() instanceof Table table) {
-            tables.put(name, table);
-          }
-        });
-    return tables;
   }
 
   /** The number of databases of the group that has the most. */

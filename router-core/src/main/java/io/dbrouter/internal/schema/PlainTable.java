@@ -1,55 +1,74 @@
 package io.dbrouter.internal.schema;
 
-import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.placement.Topology;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A table with rows that has a sharded table's logical name, but is no part of the layout. It is
+ * A table with rows that has a listed table's logical name, but is no part of the layout. It is
  * what an application had before it was sharded, and no statement reaches it any more.
  *
  * @param inShard false for a default database that is no shard
  */
-public record PlainTable(Table table, String database, boolean inShard) {
-  /** Those of one database, among the listed tables. */
+public record PlainTable(LogicalTable table, String database, boolean inShard) {
+  /** Those of the shard database of that index, or for -1 of one that is no shard. */
   public static List<PlainTable> find(
-      ShardMap map, Connection connection, String database, boolean isShard) throws SQLException {
+      Topology topology, Connection connection, String database, int index) throws SQLException {
     TableNames existing = new TableNames(connection);
     List<PlainTable> found = new ArrayList<>();
-    for (Table table : map.tables().listed()) {
-      boolean outsideLayout = table.split() || (table.column() != null && !isShard);
-      if (outsideLayout && existing.hasRows(table.name())) {
-        found.add(new PlainTable(table, database, isShard));
+    for (LogicalTable table : topology.listed()) {
+      if (isOutsideLayout(table, topology, index) && existing.hasRows(table.name())) {
+        found.add(new PlainTable(table, database, index >= 0));
       }
     }
     return found;
   }
 
-  public String problem() {
-    return problem(database, table.name());
+  private static boolean isOutsideLayout(LogicalTable logical, Topology topology, int index) {
+    if (logical instanceof Table table) {
+      boolean inGroup = index >= 0 && index < topology.groupOf(table).layout().dbCount();
+      return table.split() || (table.column() != null && !inGroup);
+    }
+    return logical instanceof PeriodTable || index < 0;
   }
 
-  static String problem(String database, String table) {
+  public String problem() {
     return "The plain table "
         + database
         + "."
-        + table
+        + table.name()
         + " holds rows that the application cannot see, since db-router.tables."
-        + table
-        + " sends its statements to the shards' tables.";
+        + table.name()
+        + " sends its statements to the "
+        + (table instanceof PeriodTable ? "periods'" : "shards'")
+        + " tables.";
   }
 
   public String remedy() {
-    return (inShard
-            ? "Move the rows with"
-            : database
-                + " is no shard, so first copy the table into the first shard database, and rename the original. Then move the rows with")
-        + " 'db-router reshard run --from OLD.yml --to NEW.yml', where OLD.yml lists the table as { column: "
-        + table.column()
-        + ", split: false }, with the counts that the rows are stored in now (db-count: 1 and tb-count: 1 for one plain database)."
-        + " See \"From one plain table to shards\" in docs/growing.md. If the rows are no longer needed, rename the table.";
+    String move = "'db-router reshard run --from OLD.yml --to NEW.yml', where OLD.yml ";
+    String otherwise = " If the rows are no longer needed, rename the table.";
+    if (table instanceof Table keyed) {
+      return (inShard
+              ? "Move the rows with "
+              : database
+                  + " is no shard, so first copy the table into the first shard database, and rename the original. Then move the rows with ")
+          + move
+          + "lists the table as { column: "
+          + keyed.column()
+          + ", split: false }, with the counts that the rows are stored in now (db-count: 1 and tb-count: 1 for one plain database)."
+          + " See \"From one plain table to shards\" in docs/growing.md."
+          + otherwise;
+    }
+    return table instanceof PeriodTable
+        ? "Rename the table, and then insert its rows through the application. See \"Changing a table's kind\" in docs/growing.md."
+        : "Unless the shards have them already, copy the rows with "
+            + move
+            + "does not list the table."
+            + otherwise;
   }
 }

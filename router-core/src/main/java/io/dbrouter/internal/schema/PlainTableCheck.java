@@ -3,7 +3,6 @@ package io.dbrouter.internal.schema;
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.connection.Work;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.BroadcastTable;
 import io.dbrouter.internal.placement.LogicalTable;
 import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.ShardMap;
@@ -34,42 +33,26 @@ public final class PlainTableCheck {
    */
   public void run(Predicate<LogicalTable> isNew) {
     for (Database database : databases) {
-      for (ShardMap group : topology.groups()) {
-        boolean isShard = database.isShard() && database.index() < group.layout().dbCount();
-        Work<List<PlainTable>> search =
-            connection -> PlainTable.find(group, connection, database.name(), isShard);
-        for (PlainTable plain : look(database, search, List.of())) {
-          report(
-              isNew.test(plain.table()) && shardsAreEmpty(group, plain.table()),
-              plain.problem(),
-              plain.remedy());
+      Work<List<PlainTable>> search =
+          connection -> PlainTable.find(topology, connection, database.name(), database.index());
+      for (PlainTable plain : look(database, search, List.of())) {
+        if (isNew.test(plain.table()) && isUnused(plain.table())) {
+          throw new Misconfiguration(plain.problem(), plain.remedy());
         }
-      }
-      for (LogicalTable table : topology.listed()) {
-        boolean outside =
-            table instanceof PeriodTable
-                || (table instanceof BroadcastTable && !database.isShard());
-        if (outside && hasRows(database, table)) {
-          report(
-              isNew.test(table)
-                  && (table instanceof PeriodTable
-                      || shards().stream().noneMatch(shard -> hasRows(shard, table))),
-              PlainTable.problem(database.name(), table.name()),
-              "Move the rows with 'db-router reshard run --from OLD.yml --to NEW.yml', as docs/tables.md describes. If they are no longer needed, rename the table.");
-        }
+        log.warn("{} {}", plain.problem(), plain.remedy());
       }
     }
+  }
+
+  private boolean isUnused(LogicalTable table) {
+    return table instanceof Table keyed
+        ? shardsAreEmpty(topology.groupOf(keyed), keyed)
+        : table instanceof PeriodTable
+            || shards().stream().noneMatch(shard -> hasRows(shard, table));
   }
 
   private static boolean hasRows(Database database, LogicalTable table) {
     return look(database, connection -> new TableNames(connection).hasRows(table.name()), false);
-  }
-
-  private static void report(boolean stops, String problem, String remedy) {
-    if (stops) {
-      throw new Misconfiguration(problem, remedy);
-    }
-    log.warn("{} {}", problem, remedy);
   }
 
   private boolean shardsAreEmpty(ShardMap map, Table table) {

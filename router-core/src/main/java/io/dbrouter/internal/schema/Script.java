@@ -5,7 +5,6 @@ import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.placement.BroadcastTable;
 import io.dbrouter.internal.placement.LogicalTable;
 import io.dbrouter.internal.placement.PeriodTable;
-import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plan.Analysis;
@@ -20,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,11 +39,6 @@ public final class Script {
    */
   public record Step(
       DdlStatement origin, @Nullable String table, @Nullable String name, String sql) {}
-
-  /** For a topology with only this group. */
-  public Script(String source, String text, Dialect dialect, ShardMap only) {
-    this(source, text, dialect, Topology.of(only));
-  }
 
   /** {@code source} names the script in messages. */
   public Script(String source, String text, Dialect dialect, Topology topology) {
@@ -175,16 +170,17 @@ public final class Script {
     return new Misconfiguration("In " + source + ", " + statement.place() + " " + problem, remedy);
   }
 
-  /** What runs in a database that all groups use, the default database, or both. */
-  public List<Step> steps(boolean isShard, boolean isDefault) {
-    return steps(isShard ? 0 : -1, isDefault);
-  }
-
   /**
    * What runs in the shard database of that index, or for -1 in one that is no shard. Tables by
    * period are left out.
    */
   public List<Step> steps(int database, boolean isDefault) {
+    return steps(database, isDefault, table -> List.of());
+  }
+
+  /** The same, with the tables of these periods, where the database is one of theirs. */
+  public List<Step> steps(
+      int database, boolean isDefault, Function<PeriodTable, List<LocalDate>> periods) {
     List<Step> steps = new ArrayList<>();
     for (DdlStatement statement : statements) {
       LogicalTable table = subject(statement);
@@ -193,14 +189,23 @@ public final class Script {
         if (isDefault || statement.analysis().unlisted().isEmpty()) {
           steps.add(new Step(statement, null, null, statement.analysis().sql()));
         }
-      } else if (database >= 0
-          && (table instanceof BroadcastTable
-              || (table instanceof Table
-                  && database < topology.groupOf(table).layout().dbCount()))) {
+      } else if (table instanceof PeriodTable timed) {
+        if (timed.column() == null ? isDefault : liesIn(timed, database)) {
+          periods
+              .apply(timed)
+              .forEach(day -> steps.add(step(statement, timed, timed.period().suffix(day))));
+        }
+      } else if (liesIn(table, database)) {
         suffixes(table).forEach(suffix -> steps.add(step(statement, table, suffix)));
       }
     }
     return steps;
+  }
+
+  private boolean liesIn(LogicalTable table, int database) {
+    return database >= 0
+        && (table instanceof BroadcastTable
+            || database < topology.groupOf(table).layout().dbCount());
   }
 
   /** What makes the table of one period. It is empty if the script does not have the table. */

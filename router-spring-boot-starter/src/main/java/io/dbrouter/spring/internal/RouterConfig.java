@@ -228,8 +228,7 @@ public final class RouterConfig {
     }
   }
 
-  /** The same for the databases of one group. */
-  public Map<String, HikariConfig> pools(Names names) {
+  private Map<String, HikariConfig> pools(Names names) {
     Map<String, SourceProperties> sources =
         Objects.requireNonNullElse(properties.datasources(), Map.of());
     Map<String, HikariConfig> pools = new LinkedHashMap<>();

@@ -1,0 +1,158 @@
+package io.dbrouter.cli.schema;
+
+import io.dbrouter.cli.db.Endpoint;
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.db.Sites;
+import io.dbrouter.cli.support.BadInput;
+import io.dbrouter.cli.support.BaseCommand;
+import io.dbrouter.cli.support.ConfigFile;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.cli.support.LockWait;
+import io.dbrouter.cli.support.Progress;
+import io.dbrouter.cli.support.Text;
+import io.dbrouter.internal.placement.BroadcastTable;
+import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.placement.Topology;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Makes the copies of broadcast tables equal again. */
+@Command(
+    name = "repair",
+    description =
+        "Makes every copy of the broadcast tables equal to the first database's. Applications may keep running.",
+    footer = {
+      "%nExamples:",
+      "  db-router repair --config application.yml",
+      "  db-router repair --config application.yml region"
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+public final class Repair extends BaseCommand {
+  @Parameters(
+      paramLabel = "TABLE",
+      description = "The tables to repair. Default: all broadcast tables.")
+  private List<String> names = new ArrayList<>();
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      required = true,
+      description = "The application's yml.")
+  private Path file;
+
+  @Mixin private LockWait lockWait = new LockWait();
+
+  @Override
+  public Integer call() {
+    ConfigFile yml = config(file);
+    List<BroadcastTable> tables = chosen(yml.topology());
+    Duration patience = lockWait.patience();
+    try (Sites sites = Sites.of(Endpoint.shardsOf(yml))) {
+      sites.checkDistinct();
+      sites.all().forEach(Site::lock);
+      Remarks obstacles = new Remarks();
+      Inspection.checkRecords(yml.topology(), sites.all(), obstacles);
+      for (BroadcastTable table : tables) {
+        checkRecorded(table, sites.all().get(0), obstacles);
+        List<Place> copies = Copies.of(table, yml.topology(), sites.all());
+        Inspection.checkPresence(table.name(), copies, obstacles);
+        Shapes.agree(copies.stream().filter(Place::exists).toList(), obstacles);
+      }
+      refuseIfAny(obstacles);
+      List<Map<Place, Place>> work =
+          sites.all().stream()
+              .skip(1)
+              .map(site -> differing(tables, site, sites.all().get(0), obstacles))
+              .filter(models -> !models.isEmpty())
+              .toList();
+      refuseIfAny(obstacles);
+      work.forEach(models -> mend(models, sites.all().get(0), patience));
+      out().println("Every copy equals that of " + sites.all().get(0) + ".");
+      return ALL_WELL;
+    }
+  }
+
+  private List<BroadcastTable> chosen(Topology topology) {
+    List<BroadcastTable> all = topology.listed(BroadcastTable.class);
+    if (all.isEmpty()) {
+      throw new BadInput(
+          file + " lists no broadcast table. To move strays home, use 'reshard run'.");
+    }
+    for (String name : names) {
+      if (!(topology.find(name) instanceof BroadcastTable)) {
+        throw new BadInput(
+            Text.quoted(name)
+                + " is no broadcast table. Use one of "
+                + all.stream().map(BroadcastTable::name).toList()
+                + ".");
+      }
+    }
+    return all.stream()
+        .filter(table -> names.isEmpty() || names.stream().anyMatch(table.name()::equalsIgnoreCase))
+        .toList();
+  }
+
+  /** Until a table is a broadcast one, each database may hold rows that no other has. */
+  private static void checkRecorded(BroadcastTable table, Site first, Remarks obstacles) {
+    if (first
+        .record()
+        .filter(stored -> !stored.record().layout().listed().containsKey(Tables.fold(table.name())))
+        .isPresent()) {
+      obstacles.add(
+          "The layout record does not list "
+              + table.name()
+              + " yet. Make it a broadcast table with 'db-router reshard run --from OLD.yml --to NEW.yml'.");
+    }
+  }
+
+  /** One database's copies that differ, each with its model. */
+  private Map<Place, Place> differing(
+      List<BroadcastTable> tables, Site site, Site first, Remarks obstacles) {
+    Map<Place, Place> models = new LinkedHashMap<>();
+    for (BroadcastTable table : tables) {
+      Place copy = new Place(site, Tables.fold(table.name()));
+      Place model = new Place(first, copy.name());
+      if (Copies.difference(copy, model, lockWait.patience()).isPresent()) {
+        models.put(copy, model);
+        Mender.findHindrances(copy, model, obstacles);
+        if (!model.hasRows()) {
+          obstacles.add(
+              "empty " + copy.name(),
+              model
+                  + " is empty, so a repair would empty "
+                  + copy
+                  + " too. Fill the one, or empty the other yourself.");
+        }
+      }
+    }
+    return models;
+  }
+
+  private void mend(Map<Place, Place> models, Site first, Duration patience) {
+    try (Progress progress = new Progress(err(), "rows written")) {
+      Copies.betweenWrites(
+          first,
+          patience,
+          () -> {
+            Mender.mend(models, patience, progress::advance);
+            return true;
+          });
+    }
+    models.keySet().forEach(copy -> out().println(Text.printable(copy + " is repaired.")));
+  }
+
+  private void refuseIfAny(Remarks obstacles) {
+    obstacles.print("Obstacle", out());
+    if (!obstacles.isEmpty()) {
+      throw new Finding("Nothing is changed. Remove the obstacles first.");
+    }
+  }
+}
