@@ -1,4 +1,15 @@
 package io.dbrouter.cli.reshard;
+import org.junit.jupiter.params.provider.ValueSource;
+import java.util.stream.IntStream;
+import io.dbrouter.cli.Run;
+import org.junit.jupiter.api.BeforeEach;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import static java.util.stream.Collectors.joining;
+import org.apache.ibatis.session.SqlSession;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.io.IOException;
 
 import static io.dbrouter.cli.reshard.Cluster.SERVER;
 import static io.dbrouter.cli.reshard.Cluster.move;

@@ -1,4 +1,5 @@
 package io.dbrouter.cli.reshard;
+import java.nio.file.StandardOpenOption;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

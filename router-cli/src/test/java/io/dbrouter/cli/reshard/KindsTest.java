@@ -1,4 +1,15 @@
 package io.dbrouter.cli.reshard;
+import io.dbrouter.cli.Run;
+import java.util.function.UnaryOperator;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.io.IOException;
+import java.time.LocalDate;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.api.BeforeEach;
+import java.util.List;
+import java.time.ZoneId;
+import org.junit.jupiter.api.Test;
 
 import static io.dbrouter.cli.reshard.Cluster.SERVER;
 import static io.dbrouter.cli.reshard.Cluster.move;
@@ -25,7 +36,7 @@ class KindsTest extends ClusterTest {
       for (int user = 1; user <= 6; user++) {
         application.write(
             "INSERT INTO item (id, user_id, made) VALUES (%d, %d, DATE '%s')"
-                .formatted(user + 10, user, TODAY));
+                .formatted(user + 20, user, TODAY));
       }
     }
   }
@@ -34,7 +45,7 @@ class KindsTest extends ClusterTest {
     try (RunningApplication application = new RunningApplication(yml)) {
       for (int user = 1; user <= 6; user++) {
         assertThat(application.read("SELECT id FROM item WHERE user_id = " + user))
-            .containsExactly(String.valueOf(user + 10));
+            .containsExactly(String.valueOf(user + 20));
       }
     }
   }

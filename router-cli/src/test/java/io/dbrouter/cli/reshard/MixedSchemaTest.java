@@ -1,4 +1,14 @@
 package io.dbrouter.cli.reshard;
+import java.util.stream.IntStream;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.ArrayList;
+import java.time.ZoneId;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import io.dbrouter.cli.Run;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import java.io.IOException;
 
 import static io.dbrouter.cli.reshard.Cluster.reshard;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -33,7 +43,7 @@ class MixedSchemaTest extends ClusterTest {
       List.of(
           "SELECT * FROM region ORDER BY code",
           "SELECT * FROM orders ORDER BY order_no",
-          "SELECT total FROM orders WHERE order_no = 607",
+          "SELECT total FROM orders WHERE order_no = " + orderNumber(7),
           "SELECT o.order_no, r.name FROM orders o JOIN account a ON a.user_id = o.user_id JOIN region r ON r.code = a.region ORDER BY o.order_no",
           "SELECT s.region, SUM(o.total) AS total FROM orders o JOIN shop s ON s.merchant_id = o.merchant_id GROUP BY s.region ORDER BY s.region",
           "SELECT s.merchant_id, r.name FROM shop s JOIN region r ON r.code = s.region ORDER BY s.merchant_id",
@@ -66,9 +76,13 @@ class MixedSchemaTest extends ClusterTest {
     return "_%d%02d".formatted(day.getYear(), day.getMonthValue());
   }
 
-  /**
-   * Returns the answers. An order's number is its user's id plus 600, and so has that user's shard.
-   */
+  /** One that has its user's shard among 4 tables and among 6. */
+private static int orderNumber(int user) {
+ int wanted = String.valueOf(user).hashCode() % 12;
+ return IntStream.iterate(1000 * user, n -> n + 1).filter(n -> String.valueOf(n).hashCode() % 12 == wanted).findFirst().orElseThrow();
+}
+
+/** Returns the answers. */
   private List<List<String>> fill(Yml yml) throws IOException {
     try (RunningApplication application = new RunningApplication(yml)) {
       application.write(
@@ -81,7 +95,7 @@ class MixedSchemaTest extends ClusterTest {
         application.write(
             "INSERT INTO account VALUES (%d, %d)".formatted(user, user % 2),
             "INSERT INTO orders VALUES (%d, %d, %d, %d)"
-                .formatted(600 + user, user, user % SHOPS, user * 7),
+                .formatted(orderNumber(user), user, user % SHOPS, user * 7),
             "INSERT INTO ledger VALUES (%d, %1$d, DATE '%s', 3)".formatted(user, booked(user, 0)),
             "INSERT INTO ledger VALUES (%d, %d, DATE '%s', 4)"
                 .formatted(100 + user, user, booked(user, 1)),
@@ -127,7 +141,7 @@ class MixedSchemaTest extends ClusterTest {
     for (int user = 1; user <= USERS; user++) {
       String account = yml.home("account", user);
       expected.add(account + " " + user);
-      expected.add(yml.home("orders", user) + " " + (600 + user));
+      expected.add(yml.home("orders", user) + " " + orderNumber(user));
       expected.add(account.replace("account", "ledger" + suffix(booked(user, 0))) + " " + user);
       expected.add(
           account.replace("account", "ledger" + suffix(booked(user, 1))) + " " + (100 + user));
@@ -264,9 +278,9 @@ class MixedSchemaTest extends ClusterTest {
     Run.of("locate 7 --group merchants --layout 2x2").expect(2, "--config");
 
     explain(yml, "SELECT * FROM shop WHERE merchant_id = 7").expect(0, shop);
-    explain(yml, "SELECT * FROM orders WHERE order_no = 605").expect(0, "db03.orders_001");
+    explain(yml, "SELECT * FROM orders WHERE order_no = " + orderNumber(5)).expect(0, "db03.orders_001");
     explain(yml, "SELECT * FROM region").expect(0, "SELECT * FROM region");
-    explain(yml, "DELETE FROM region WHERE code = 1").expect(0, "broadcast");
+    explain(yml, "DELETE FROM region WHERE code = 1").expect(0, "the other databases get");
     explain(yml, "SELECT * FROM ledger WHERE user_id = 5 AND booked = '" + MONTH + "'")
         .expect(0, "db03: SELECT * FROM ledger" + suffix(MONTH), "Assumed: ledger has a table");
     explain(yml, "INSERT INTO visit (id, seen) VALUES (1, '" + MONTH + "')")

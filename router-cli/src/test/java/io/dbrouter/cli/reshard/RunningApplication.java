@@ -1,4 +1,14 @@
 package io.dbrouter.cli.reshard;
+import org.apache.ibatis.transaction.jdbc.JdbcTransactionFactory;
+import org.apache.ibatis.session.SqlSessionFactoryBuilder;
+import static java.util.stream.Collectors.joining;
+import java.util.stream.Stream;
+import java.io.IOException;
+import org.apache.ibatis.session.SqlSessionFactory;
+import java.util.List;
+import org.apache.ibatis.annotations.Param;
+import org.apache.ibatis.session.SqlSession;
+import java.util.LinkedHashMap;
 
 import io.dbrouter.AllShards;
 import io.dbrouter.cli.reshard.Cluster.Yml;
