@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Rows that wait to be inserted into, or deleted from, one table. */
+/** Rows that wait to be inserted or deleted in one table. */
 public final class RowBatch {
   private static final int MOST_ROWS = 1_000;
   private static final long MOST_BYTES = 2L << 20;
@@ -42,19 +42,13 @@ public final class RowBatch {
 
   public static RowBatch deleting(Site site, String table, List<Column> primaryKey) {
     return new RowBatch(
-        site,
-        "DELETE FROM "
-            + table
-            + " WHERE "
-            + primaryKey.stream()
-                .map(
-                    column ->
-                        site.flavor().quote(column.name())
-                            + " = "
-                            + site.flavor().parameter(column))
-                .collect(joining(" AND ")),
-        primaryKey,
-        true);
+        site, "DELETE FROM " + table + " WHERE " + matching(site, primaryKey), primaryKey, true);
+  }
+
+  private static String matching(Site site, List<Column> primaryKey) {
+    return primaryKey.stream()
+        .map(column -> site.flavor().quote(column.name()) + " = " + site.flavor().parameter(column))
+        .collect(joining(" AND "));
   }
 
   public void add(@Nullable Object[] row) {

@@ -3,6 +3,7 @@ package io.dbrouter.cli.db;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Pause;
 import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -64,6 +65,10 @@ public final class Site implements AutoCloseable {
 
   public int number() {
     return number;
+  }
+
+  public Dialect dialect() {
+    return endpoint.dialect();
   }
 
   public Flavor flavor() {
@@ -184,6 +189,24 @@ public final class Site implements AutoCloseable {
     read(connection -> flavor.stream(connection, sql, reader));
   }
 
+  /** The same, as a part of the open transaction. */
+  public void streamUncommitted(String sql, Action<ResultSet> reader) {
+    run(connection -> flavor.stream(connection, sql, reader));
+  }
+
+  /** Whether a query has a row. Its parameters are values of these columns. */
+  public boolean finds(String sql, List<Column> columns, @Nullable Object[] values) {
+    return call(
+        connection -> {
+          try (PreparedStatement query = connection.prepareStatement(sql)) {
+            for (int i = 0; i < values.length; i++) {
+              flavor.bind(query, i + 1, columns.get(i), values[i]);
+            }
+            return query.executeQuery().next();
+          }
+        });
+  }
+
   /** For a result that fits the heap. */
   public <R> List<R> list(String sql, Work<ResultSet, R> mapper) {
     List<R> all = new ArrayList<>();
@@ -206,7 +229,8 @@ public final class Site implements AutoCloseable {
     return list(sql, row -> Map.entry(row.getString(1), row.getString(2)));
   }
 
-  private void read(Action<Connection> action) {
+  /** Reads what is committed, on the connection for long reads. */
+  public void read(Action<Connection> action) {
     try {
       Connection connection = connection(Role.READER);
       action.with(connection);

@@ -4,6 +4,7 @@ import io.dbrouter.RoutingException;
 import io.dbrouter.cli.db.DatabaseFailure;
 import io.dbrouter.cli.db.Shape;
 import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.HiddenRows;
 import io.dbrouter.cli.schema.Inspection;
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Remarks;
@@ -25,7 +26,9 @@ import java.util.function.Consumer;
  * again.
  */
 final class Procedure {
-  private final Change change;
+  /** Is read again once applications are held off, since they add periods. */
+  private Change change;
+
   private final Records records;
   private final Choices choices;
   private final long rowsPerSecond;
@@ -74,8 +77,8 @@ final class Procedure {
   }
 
   private int confirmFinished() {
-    PlainTables.checkNoneIsHidden(change, out);
-    Inspection inspection = new Inspection(change.to().map(), change.all(), err);
+    checkNoneIsHidden(change, out);
+    Inspection inspection = new Inspection(change.to().topology(), change.all(), err);
     inspection.print(out);
     out.println(
         "The databases already have the new layout."
@@ -83,6 +86,18 @@ final class Procedure {
                 ? ""
                 : " To move strays home, give the new yml as both --from and --to."));
     return inspection.faults().isEmpty() ? BaseCommand.ALL_WELL : BaseCommand.FINDING;
+  }
+
+  /** Prints each plain table with rows that the new layout does not show, and fails if any. */
+  static void checkNoneIsHidden(Change change, PrintWriter out) {
+    Remarks faults = new Remarks();
+    Remarks warnings = new Remarks();
+    HiddenRows.find(change.to(), change.all(), List.of(), faults, warnings);
+    warnings.print("Warning", out);
+    faults.print("Fault", out);
+    if (!faults.isEmpty()) {
+      throw new Finding("The new layout is recorded, but not all rows are in it.");
+    }
   }
 
   private void noteIfFrozen() {
@@ -104,7 +119,14 @@ final class Procedure {
     Plan plan = Planner.plan(change, records, choices, err);
     plan.print(out);
     refuseIfAny(plan.obstacles);
-    NewTables.create(change, plan.missing);
+    List<Place> wanted = new ArrayList<>(new Broadcasts(change, records).unseen());
+    for (TableMove table : change.tables()) {
+      wanted.addAll(table.added());
+      table.to().places().stream()
+          .filter(place -> table.isPeriod() || !place.exists())
+          .forEach(wanted::add);
+    }
+    NewTables.create(change, wanted);
     if (!createdAsPlanned(plan)) {
       step("The new tables differ from the old ones. Planning again.");
       Plan second = Planner.plan(change, records, choices, err);
@@ -152,8 +174,15 @@ final class Procedure {
     Pause.of(trust.plus(trust.dividedBy(20))); // clocks run at slightly different rates
 
     change.all().forEach(Site::forgetCatalog);
+    if (!newPeriods().isEmpty()) {
+      change = change.withPeriods(change.all());
+      plan();
+    }
     List<TableMove> tables = Tablewise.parentsFirst(change);
-    writers.waitOut(tables);
+    Broadcasts broadcasts = new Broadcasts(change, records);
+    List<Place> others = new ArrayList<>(broadcasts.sources());
+    others.addAll(Kinds.mustBeEmpty(change, records.knownTables()));
+    writers.waitOut(tables, others);
 
     step("Copying.");
     change.all().forEach(site -> new Journal(site).drop());
@@ -162,9 +191,12 @@ final class Procedure {
             tables.forEach(
                 table ->
                     Shapes.agree(table.all().stream().filter(Place::exists).toList(), obstacles)));
+    broadcasts.create();
+    refuse(broadcasts::findObstacles);
     Containers containers = new Containers(tables);
     Copier.Copies copies;
     try (Throttle throttle = throttle("rows copied")) {
+      broadcasts.fill(writers.patience(), throttle);
       copies = new Copier(tables, containers, choices).copy(throttle);
     }
     change.all().forEach(site -> new Journal(site).write(copies.departed()));
@@ -179,13 +211,35 @@ final class Procedure {
           .all()
           .forEach(site -> new Settler(site, tables, containers, throttle, writers).rehearse());
     }
-    writers.waitOut(tables);
+    writers.waitOut(tables, others);
     verifier.checkSources();
+    broadcasts.checkSources();
+    checkNoRowIsOverlooked();
 
     step("Switching.");
     state =
         "The move has stopped at the switch, and applications are refused. No row is lost. Run the same command to go on.";
     records.switchOver();
+  }
+
+  /** The periods that have got a table since this run last looked. */
+  private List<TableMove> newPeriods() {
+    List<TableMove> now = new ArrayList<>(change.withPeriods(change.all()).tables());
+    now.removeAll(change.tables());
+    return now;
+  }
+
+  private void checkNoRowIsOverlooked() {
+    change.all().forEach(Site::forgetCatalog);
+    change.oldDefault().forgetCatalog();
+    for (TableMove period : newPeriods()) {
+      for (Place source : period.sources()) {
+        if (source.hasRows()) {
+          throw Verifier.changed(source);
+        }
+      }
+    }
+    refuse(obstacles -> Kinds.check(change, records.knownTables(), obstacles));
   }
 
   /**
@@ -237,16 +291,17 @@ final class Procedure {
     if (!rescued.isEmpty()) {
       change.all().forEach(Site::forgetCatalog);
     }
-    Inspection inspection = new Inspection(change.to().map(), change.all(), err);
+    Inspection inspection = new Inspection(change.to().topology(), change.all(), err);
     findRowsInDroppedTables(inspection.faults());
     inspection.print(out);
     if (!inspection.faults().isEmpty()) {
       throw new Finding("The check of the new layout has failed. Correct its faults.");
     }
+    unreleased.forEach(site -> new FilledCopies(site).forget());
     unreleased.forEach(site -> new Journal(site).drop());
     records.release();
     state = "Applications of the new layout are let in.";
-    PlainTables.checkNoneIsHidden(change, out);
+    checkNoneIsHidden(change, out);
     out.println("The move is done. Start the application with " + change.to().file() + ".");
     return rescued.isEmpty() ? BaseCommand.ALL_WELL : BaseCommand.FINDING;
   }
@@ -256,7 +311,7 @@ final class Procedure {
     for (TableMove table : change.keyed()) {
       Set<Place> kept = Set.copyOf(table.to().places());
       table.sources().stream()
-          .filter(source -> !kept.contains(source) && source.site().hasRows(source.shape().sql()))
+          .filter(source -> !kept.contains(source) && source.hasRows())
           .forEach(
               source ->
                   faults.add(

@@ -1,0 +1,107 @@
+package io.dbrouter.cli.schema;
+
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.internal.connection.CopyLock;
+import io.dbrouter.internal.connection.LockBound;
+import io.dbrouter.internal.placement.BroadcastTable;
+import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The copies of broadcast tables, and how they compare. */
+public final class Copies {
+  private static final Duration USUAL_PATIENCE = Duration.ofSeconds(30);
+
+  private Copies() {}
+
+  /** One for each shard database, whether it exists or not. */
+  public static List<Place> of(BroadcastTable table, Topology topology, List<Site> sites) {
+    return sites.stream()
+        .limit(topology.databases().size())
+        .map(site -> new Place(site, Tables.fold(table.name())))
+        .toList();
+  }
+
+  /** Of all that is committed. */
+  public static Digest digest(Place copy) {
+    return Fingerprints.of(copy).digest(copy.site()::stream, copy.shape().sql());
+  }
+
+  /** How a copy's rows differ from those of a model with the same columns, if they do. */
+  public static Optional<String> difference(Place copy, Place model) {
+    return difference(copy, model, USUAL_PATIENCE);
+  }
+
+  static Optional<String> difference(Place copy, Place model, Duration patience) {
+    Supplier<Optional<String>> look =
+        () ->
+            digest(copy)
+                .differenceFrom(digest(model), Fingerprints.of(model).columns())
+                .map(words -> copy + " differs from " + model + ": " + words + ".");
+    // A write reaches the copies one after another, so a difference may be gone in a moment.
+    return look.get()
+        .flatMap(
+            words ->
+                model.site().number() == 1
+                    ? betweenWrites(model.site(), patience, look)
+                    : Optional.of(words));
+  }
+
+  /**
+   * Does the work while no application is writing broadcast tables. It must not write to {@code
+   * first}.
+   */
+  static <T> T betweenWrites(Site first, Duration patience, Supplier<T> work) {
+    Dialect dialect = first.dialect();
+    // After an error the tool ends, and the lock ends with its connection.
+    return first.call(
+        connection -> {
+          CopyLock.prepare(connection, dialect);
+          connection.setAutoCommit(false);
+          LockBound bound = LockBound.set(connection, dialect, patience);
+          try {
+            CopyLock.take(connection, dialect, patience);
+          } catch (SQLException e) {
+            if (!first.flavor().isLockTimeout(e)) {
+              throw e;
+            }
+            throw new Finding(
+                "A transaction is still writing broadcast tables in "
+                    + first
+                    + ". End it, or try again.");
+          }
+          T result = work.get();
+          connection.rollback();
+          CopyLock.release(connection, dialect);
+          bound.lift(connection);
+          connection.setAutoCommit(true);
+          return result;
+        });
+  }
+
+  /** One database's tables, each after those that it refers to. In a circle, any comes first. */
+  public static List<Place> parentsFirst(Collection<Place> places) {
+    List<Place> waiting = new ArrayList<>(places);
+    List<Place> ordered = new ArrayList<>();
+    while (!waiting.isEmpty()) {
+      Place next =
+          waiting.stream()
+              .filter(
+                  place ->
+                      place.parents().allMatch(up -> up.equals(place) || !waiting.contains(up)))
+              .findFirst()
+              .orElse(waiting.get(0));
+      waiting.remove(next);
+      ordered.add(next);
+    }
+    return ordered;
+  }
+}
