@@ -154,6 +154,18 @@ class BroadcastTest extends ClusterTest {
   }
 
   @Test
+void aDatabaseThatComesBackLosesItsStaleRows() throws IOException {
+ Yml two = filled(2);
+ Yml one = cluster.yml(1, 1, "modulo");
+ reshard("run", two, one).expect(0);
+ cluster.database(1).execute("UPDATE region SET id = 4 WHERE id = 2");
+
+ reshard("run", one, two).expect(0);
+
+ assertThat(regions(2)).containsExactly("1 north 3", "3 world null", "4 south 3");
+}
+
+@Test
   void aMoveDoesNotStartWhileCopiesDiffer() throws IOException {
     Yml from = filled(2);
     cluster.database(2).execute("DELETE FROM region WHERE id = 2");

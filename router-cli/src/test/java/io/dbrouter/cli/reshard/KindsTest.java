@@ -143,6 +143,19 @@ class KindsTest extends ClusterTest {
   }
 
   @Test
+void aPeriodThatAppearsAfterThePlanMovesToo() throws IOException {
+ Yml from = cluster.listing(1, "", MONTHLY);
+ Yml to = cluster.yml(2, 1, "modulo", text -> TappedDriver.tap(text).replace(KEYED, MONTHLY));
+ fill(from);
+ TappedDriver.once("before UPDATE db_router_layout.*", () -> cluster.database(1).execute("CREATE TABLE item_202001" + COLUMNS, "INSERT INTO item_202001 VALUES (1, 1, DATE '2020-01-31')"));
+
+ reshard("run", from, to).expect(0);
+
+ assertThat(users(1, "item_202001")).isEmpty();
+ assertThat(users(2, "item_202001")).containsExactly("1");
+}
+
+@Test
   void idsThatMeetInAPeriodAreRenumbered() {
     Yml from = cluster.listing(2, "", MONTHLY);
     Yml to = cluster.listing(1, "", MONTHLY);
