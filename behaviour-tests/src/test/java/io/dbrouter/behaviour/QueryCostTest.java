@@ -46,11 +46,11 @@ class QueryCostTest {
     market = new Market();
     market.table(
         "sale",
-        "id BIGINT PRIMARY KEY, user_id BIGINT, merchant_id BIGINT, price INT, sold_on DATE",
+        "id BIGINT PRIMARY KEY, user_id BIGINT, merchant_id BIGINT, price INT, sold_on DATE, kind INT",
         SALES,
         id ->
-            "%d, %d, %d, %d, '2026-01-1%d'"
-                .formatted(id, id % 997, id % 1500, id * 37 % 4001, id % 5));
+            "%d, %d, %d, %d, '2026-01-1%d', %d"
+                .formatted(id, id % 997, id % 1500, id * 37 % 4001, id % 5, id % 3));
     market.table(
         "refund",
         "id BIGINT PRIMARY KEY, user_id BIGINT, sale_id BIGINT",
@@ -110,6 +110,8 @@ class QueryCostTest {
           5  | WITH days AS (SELECT sold_on, SUM(price) AS total FROM sale GROUP BY sold_on) SELECT MAX(total) FROM days
           2  | SELECT COUNT(*) FROM sale UNION ALL SELECT COUNT(*) FROM refund ORDER BY 1
           3  | SELECT id FROM sale WHERE price > (SELECT MAX(price) - 3 FROM sale) ORDER BY 1
+          10 | SELECT COUNT(0) FROM sale s LEFT JOIN product p ON p.id = s.kind WHERE s.price > 5
+          30 | SELECT EXTRACT(DAY FROM s.sold_on), p.cost, SUM(s.price) FROM sale s JOIN product p ON p.id = s.kind GROUP BY EXTRACT(DAY FROM s.sold_on), p.cost ORDER BY 1, 2
           2  | SELECT COUNT(*) FROM sale WHERE price > (SELECT AVG(price) FROM sale)
           10 | SELECT s.id, p.cost FROM sale s LEFT JOIN product p ON p.id = s.merchant_id ORDER BY s.price DESC, s.id LIMIT 5
           10 | SELECT s.id, (SELECT MAX(t.title) FROM store t WHERE t.id = s.merchant_id) AS title FROM sale s ORDER BY s.id LIMIT 5

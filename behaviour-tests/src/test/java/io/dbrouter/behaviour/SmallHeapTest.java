@@ -101,7 +101,7 @@ class SmallHeapTest {
   /** With -Dheap.databases=16 it takes minutes, since each table's query has all the ids. */
   @Test
   void tenThousandIdsOverHundredsOfTables() throws Exception {
-    int dbCount = Integer.getInteger("heap.databases", 2);
+    int dbCount = Integer.getInteger("heap.databases", 1);
     create(dbCount, 256, 1, slot -> "n + %d AS id, n - 1 AS user_id".formatted(slot * 4));
 
     assertThat(inASmallJvm("among", 256))

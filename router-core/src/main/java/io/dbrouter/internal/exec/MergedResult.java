@@ -82,7 +82,8 @@ final class MergedResult implements Proxies.Handler {
     if (source instanceof ResultSet shard) {
       lastRead = shard;
       if (args.length == 1 && method.getName().equals("getObject") && isBoolean(column)) {
-        return shard.getObject(column) == null ? null : shard.getBoolean(column);
+        Object value = shard.getObject(column);
+ return value instanceof Number ? (Object) shard.getBoolean(column) : value;
       }
       Object[] own = args.clone();
       own[0] = column;

@@ -60,7 +60,19 @@ final class Functions {
   private static final Set<String> CHANGING =
       Tokens.words("RAND RANDOM UUID GEN_RANDOM_UUID RANDOM_UUID SLEEP PG_SLEEP");
 
+  /** Applied to the shards' results, these give their result for all rows. */
+  static final Set<String> REPEATABLE = Tokens.words("MIN MAX BOOL_AND BOOL_OR EVERY BIT_AND BIT_OR BIT_XOR");
+
+  static final Set<String> ADDED = Tokens.words("COUNT SUM AVG");
+
   private Functions() {}
+
+  /** Whether it is an aggregate that can be made of the shards' own. */
+  static boolean isCombinable(Expr value) {
+    return value instanceof Expr.Call call
+        && !call.window()
+        && (ADDED.contains(call.name()) || REPEATABLE.contains(call.name()));
+  }
 
   static boolean changesWithEachCall(Tokens tokens, Span range) {
     return IntStream.range(range.from(), range.to())

@@ -30,11 +30,6 @@ import org.jspecify.annotations.Nullable;
  * Stages a SELECT whose groups span shards: each shard aggregates its rows, and a database theirs.
  */
 final class GroupStager {
-  /** Applied to the shards' results, these give their result for all rows. */
-  private static final Set<String> REPEATABLE =
-      Tokens.words("MIN MAX BOOL_AND BOOL_OR EVERY BIT_AND BIT_OR BIT_XOR");
-
-  private static final Set<String> ADDED = Tokens.words("COUNT SUM AVG");
   private static final Set<String> GROUPINGS = Tokens.words("ROLLUP CUBE");
 
   private final LocalSelect local;
@@ -81,7 +76,7 @@ final class GroupStager {
         .filter(term -> !local.names.isOutput(term))
         .forEach(expressions::add);
     if (select.groupBy().isEmpty()
-        && expressions.stream().noneMatch(value -> value.has(GroupStager::isAggregate))) {
+        && expressions.stream().noneMatch(value -> value.has(Functions::isCombinable))) {
       return false;
     }
     groupsByDistinct =
@@ -90,7 +85,7 @@ final class GroupStager {
                 value ->
                     value.has(
                         part ->
-                            isAggregate(part)
+                            Functions.isCombinable(part)
                                 && ((Expr.Call) part).distinct()
                                 && !isDistinctKey((Expr.Call) part)));
     List<Staging.TableText> texts = staging.texts(leader.source());
@@ -175,11 +170,6 @@ final class GroupStager {
     return true;
   }
 
-  private static boolean isAggregate(Expr value) {
-    return value instanceof Expr.Call call
-        && !call.window()
-        && (ADDED.contains(call.name()) || REPEATABLE.contains(call.name()));
-  }
 
   /** Divides an expression between the shards and the last query. */
   private boolean split(Expr value, boolean seesAliases) throws SQLException {
@@ -188,7 +178,7 @@ final class GroupStager {
       return !columnNames.contains(local.names.bareName(column)); // products differ on which wins
     } else if (group != null) {
       return combine(value, group);
-    } else if (isAggregate(value)) {
+    } else if (Functions.isCombinable(value)) {
       return aggregate((Expr.Call) value);
     } else if (value instanceof Expr.Column column) {
       return ungrouped(column);
@@ -198,7 +188,7 @@ final class GroupStager {
         && Functions.maySeeOtherRows(call, tokens.dialect())
         && !call.window()
         && !call.name().equals("GROUPING")
-        && !call.has(GroupStager::isAggregate)) {
+        && !call.has(Functions::isCombinable)) {
       return false; // it may be an aggregate itself
     }
     for (Expr part : value.parts()) {
@@ -242,23 +232,19 @@ final class GroupStager {
               .map(this::keptApart)
               .collect(joining(", ", name + "(DISTINCT ", ")")));
     } else if (!name.equals("COUNT")
-        && ADDED.contains(name)
+        && Functions.ADDED.contains(name)
         && MergePlanner.addsQuotients(tokens, call)) {
       return false;
     }
     int index = partials.size();
-    String own = add("", call.span(), "", null, false);
+    add("", call.span(), "", null, false);
     if (name.equals("AVG")) {
       add("SUM(", call.arguments(), ")", call, false);
       add("COUNT(", call.arguments(), ")", call, false);
     }
     combined.put(
         call,
-        types ->
-            REPEATABLE.contains(name)
-                ? name + "(" + own + ")"
-                : Totals.of(
-                    tokens.dialect(), name, index, index < types.size() ? types.get(index) : null));
+        types -> Totals.of(tokens.dialect(), name, index, index < types.size() ? types.get(index) : null));
     return true;
   }
 

@@ -48,7 +48,7 @@ final class LastQuery {
   void label(Select.Item item, String label) {
     int longest =
         tokens.dialect() == Dialect.POSTGRESQL ? label.length() : Math.min(label.length(), 255);
-    aliases.put(item.span().to() - 1, label.substring(0, longest));
+    aliases.putIfAbsent(item.span().to() - 1, label.substring(0, longest));
   }
 
   boolean replacesWithin(Span range) {

@@ -39,7 +39,7 @@ final class Staging {
 
   private final String prefix = "db_router_tmp" + CALLS.incrementAndGet() + "_";
   private final NavigableMap<Integer, Span> staged = new TreeMap<>();
-  private final IdentityHashMap<Source.Named, List<String>> columns = new IdentityHashMap<>();
+  private final IdentityHashMap<Source.Named, List<Inspector.Column>> columns = new IdentityHashMap<>();
 
   /** The subqueries that have been run, by their first tokens. */
   private final NavigableMap<Integer, Answer> answers = new TreeMap<>();
@@ -172,7 +172,11 @@ final class Staging {
 
   /** The names of a table's columns, as the database spells them. */
   List<String> columns(Source.Named table) throws SQLException {
-    List<String> known = columns.get(table);
+    return described(table).stream().map(Inspector.Column::label).toList();
+  }
+
+  List<Inspector.Column> described(Source.Named table) throws SQLException {
+    List<Inspector.Column> known = columns.get(table);
     if (known == null) {
       TableUse use = analysis.use(table.number());
       Fragment.Builder sql = new Fragment.Builder().add("SELECT * FROM ");
@@ -188,7 +192,7 @@ final class Staging {
         sql.add(use.spelled(use.suffix(place)) + " WHERE 1 = 0");
         query = new ShardText(analysis, request, locations, use).part(place, sql, List.of());
       }
-      known = inspector.shape(query).labels();
+      known = inspector.shape(query).columns();
       columns.put(table, known);
     }
     return known;

@@ -43,7 +43,8 @@ final class TableStager {
   private final TableFilters filters;
   private final IdentityHashMap<Source.Named, String> names = new IdentityHashMap<>();
   private final IdentityHashMap<Source.Named, FirstRows> firstRows = new IdentityHashMap<>();
-  private final Set<String> words = new HashSet<>();
+  private final IdentityHashMap<Source.Named, Subtotals> subtotals = new IdentityHashMap<>();
+ private final Set<String> words = new HashSet<>();
 
   private TableStager(Staging staging) throws SQLException {
     this.staging = staging;
@@ -57,10 +58,7 @@ final class TableStager {
   static void stage(Staging staging, List<Source.Named> tables) throws SQLException {
     TableStager stager = new TableStager(staging);
     for (Source.Named table : tables) {
-      FirstRows first = FirstRows.of(staging, stager.filters, table);
-      if (first != null) {
-        stager.firstRows.put(table, first);
-      }
+      stager.reduce(table);
     }
     List<Source.Named> waiting = new ArrayList<>(tables);
     while (!waiting.isEmpty()) {
@@ -68,6 +66,19 @@ final class TableStager {
           waiting.stream().max(Comparator.comparingInt(stager::promise)).orElseThrow();
       waiting.removeIf(next::equals);
       stager.stage(next);
+    }
+  }
+
+  /** Finds out whether a page or subtotals can stand for the table's rows. */
+  private void reduce(Source.Named table) throws SQLException {
+    FirstRows first = FirstRows.of(staging, filters, table);
+    if (first != null) {
+      firstRows.put(table, first);
+    } else if (staging.analysis.use(table.number()) != null && !needsAllColumns(table)) {
+      Subtotals own = Subtotals.of(staging, filters, table);
+      if (own != null && subtotals.values().stream().noneMatch(other -> other.select() == own.select())) {
+        subtotals.put(table, own);
+      }
     }
   }
 
@@ -115,8 +126,12 @@ final class TableStager {
                 .stream().map(tokens.dialect()::quote).collect(joining(", "));
     Map<Stage.Lookup, Expr.Column> lookups = lookups(table);
     String name = staging.newTable();
-    Plan.Part sample =
-        texts.get(0).maker().apply(select(texts.get(0), table, columns).add(" WHERE 1 = 0"));
+    Subtotals summed = subtotals.get(table);
+    Fragment.Builder empty = select(texts.get(0), table, columns).add(" WHERE 1 = 0");
+    Plan.Part sample = texts.get(0).maker().apply(summed == null ? empty : summed.addGroups(empty));
+    if (summed != null) {
+      summed.rewrite(sample, texts.get(0));
+    }
     staging.stages.add(
         new Stage(
             name,
@@ -191,10 +206,11 @@ final class TableStager {
     return key.stream().map(Tables::fold).allMatch(grouped::contains) ? key : List.of();
   }
 
-  private static Fragment.Builder select(
-      Staging.TableText text, Source.Named table, String columns) {
+  private Fragment.Builder select(Staging.TableText text, Source.Named table, String columns) throws SQLException {
     Span source = table.renames() ? new Span(table.first(), table.name() + 1) : table.span();
-    return text.copy(source, new Fragment.Builder().add("SELECT " + columns + " FROM "));
+    Fragment.Builder sql = new Fragment.Builder().add("SELECT ");
+    Subtotals summed = subtotals.get(table);
+    return text.copy(source, (summed == null ? sql.add(columns) : summed.addColumns(sql, text)).add(" FROM "));
   }
 
   private List<Plan.Part> parts(
@@ -226,7 +242,8 @@ final class TableStager {
                 text.copy(column.span(), sql.add(" AND "))
                     .add(" IN (" + String.join(", ", list.apply(slot)) + ")"));
         Optional.ofNullable(firstRows.get(table)).ifPresent(first -> first.addTo(sql, text));
-        parts.add(text.maker().apply(sql));
+        Subtotals summed = subtotals.get(table);
+ parts.add(text.maker().apply(summed == null ? sql : summed.addGroups(sql)));
       }
     }
     return parts;

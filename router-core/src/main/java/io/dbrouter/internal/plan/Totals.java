@@ -4,7 +4,7 @@ import io.dbrouter.internal.sql.Dialect;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the SQL that makes a count, a sum or an average of the shards' own. */
+/** Writes the SQL that makes an aggregate of all rows from the shards' own. */
 final class Totals {
   private static final Set<String> FLOATING = Set.of("FLOAT8", "DOUBLE", "DOUBLE PRECISION");
 
@@ -20,7 +20,9 @@ final class Totals {
     String type = own == null ? "" : own.type();
     String sum = "SUM(" + Staging.column(column) + ")";
     String whole = dialect == Dialect.MYSQL ? "SIGNED" : "BIGINT";
-    if (aggregate.equals("COUNT")) {
+    if (Functions.REPEATABLE.contains(aggregate)) {
+ return aggregate + "(" + Staging.column(column) + ")";
+} else if (aggregate.equals("COUNT")) {
       return "CAST(COALESCE(" + sum + ", 0) AS " + whole + ")";
     } else if (aggregate.equals("SUM")) {
       boolean widens =
