@@ -42,8 +42,8 @@ final class MixedWorkload {
 
   private String value(Object value) {
     if (random.nextBoolean()) {
-      return value instanceof LocalDateTime
-          ? "TIMESTAMP '%tF %<tT'".formatted(value)
+      return value instanceof LocalDateTime time
+          ? "TIMESTAMP '%tF %<tT'".formatted(time)
           : value.toString();
     }
     values.add(value);

@@ -157,6 +157,30 @@ class PeriodEdgesTest extends DiaryTest {
     }
   }
 
+  @Test
+  void theZoneOfTheSessionAndTheDriversOptionsMisplaceNoRow() {
+    Duration[] distances = {
+      Duration.ofHours(-10), Duration.ofNanos(-400), Duration.ZERO, Duration.ofHours(10)
+    };
+    String hikari = "db-router.datasource-defaults.hikari.";
+    try (var instance =
+        diary.start(
+            hikari
+                + "connection-init-sql="
+                + server.pick(
+                    "SET TIME ZONE '-09:00'",
+                    "SET time_zone = '-09:00'",
+                    "SET TIME ZONE 'America/Anchorage'"),
+            hikari
+                + "data-source-properties."
+                + server.pick("IFEXISTS=TRUE", "useServerPrepStmts=true", "prepareThreshold=-1"))) {
+      assertLikeOneTable(instance, Timed.PING, around(month(-1).atZone(Diary.SHANGHAI), distances));
+      assertLikeOneTable(instance, Timed.VISIT, around(here(month(-1)), distances));
+      assertLikeOneTable(
+          instance, Timed.CLOSING, around(here(month(0).withDayOfYear(1)), distances));
+    }
+  }
+
   private static void setZone(TimeZone zone) {
     TimeZone.setDefault(zone);
     org.h2.util.DateTimeUtils.resetCalendar();
