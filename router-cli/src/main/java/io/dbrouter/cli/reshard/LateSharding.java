@@ -1,6 +1,5 @@
 package io.dbrouter.cli.reshard;
 
-
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Placing;
 import io.dbrouter.internal.record.LayoutRecord;

@@ -46,7 +46,7 @@ class ExplainTest {
             "orders: db02.orders_003, since user_id equals a value",
             "It runs as one statement:",
             "  db02: SELECT * FROM orders_003 WHERE user_id = 50");
- explain("", "DELETE FROM orders WHERE user_id = 1").expect(0, "Assumed: user_id has the type");
+    explain("", "DELETE FROM orders WHERE user_id = 1").expect(0, "Assumed: user_id has the type");
     explain("", "SELECT * FROM other").expect(0, "not listed", "db01: SELECT");
   }
 
@@ -76,7 +76,8 @@ class ExplainTest {
   void cutsLongListsShort() throws IOException {
     String sql = "UPDATE orders SET note = 'x'";
     explain("--all-shards", sql).expect(0, "writes in 16 parts", "and 8 more");
-    explain("--all-shards", "UPDATE orders SET user_id = 1 WHERE id = 5").expect(0, "first searches");
+    explain("--all-shards", "UPDATE orders SET user_id = 1 WHERE id = 5")
+        .expect(0, "first searches");
     explain("", "DELETE FROM orders WHERE user_id = 1; DELETE FROM orders WHERE user_id = 9")
         .expect(0, "db01: DELETE FROM orders_001", "db02: DELETE FROM orders_001");
   }

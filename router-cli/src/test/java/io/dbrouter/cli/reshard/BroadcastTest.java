@@ -1,22 +1,22 @@
 package io.dbrouter.cli.reshard;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.stream.IntStream;
-import io.dbrouter.cli.Run;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import static java.util.stream.Collectors.joining;
-import org.apache.ibatis.session.SqlSession;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.io.IOException;
 
 import static io.dbrouter.cli.reshard.Cluster.SERVER;
 import static io.dbrouter.cli.reshard.Cluster.move;
 import static io.dbrouter.cli.reshard.Cluster.reshard;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dbrouter.cli.Run;
 import io.dbrouter.cli.reshard.Cluster.Yml;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.ibatis.session.SqlSession;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BroadcastTest extends ClusterTest {
   private static final String ACCOUNT = "account: {column: user_id, split: false}";
@@ -154,18 +154,18 @@ class BroadcastTest extends ClusterTest {
   }
 
   @Test
-void aDatabaseThatComesBackLosesItsStaleRows() throws IOException {
- Yml two = filled(2);
- Yml one = cluster.yml(1, 1, "modulo");
- reshard("run", two, one).expect(0);
- cluster.database(1).execute("UPDATE region SET id = 4 WHERE id = 2");
+  void aDatabaseThatComesBackLosesItsStaleRows() throws IOException {
+    Yml two = filled(2);
+    Yml one = cluster.yml(1, 1, "modulo");
+    reshard("run", two, one).expect(0);
+    cluster.database(1).execute("UPDATE region SET id = 4 WHERE id = 2");
 
- reshard("run", one, two).expect(0);
+    reshard("run", one, two).expect(0);
 
- assertThat(regions(2)).containsExactly("1 north 3", "3 world null", "4 south 3");
-}
+    assertThat(regions(2)).containsExactly("1 north 3", "3 world null", "4 south 3");
+  }
 
-@Test
+  @Test
   void aMoveDoesNotStartWhileCopiesDiffer() throws IOException {
     Yml from = filled(2);
     cluster.database(2).execute("DELETE FROM region WHERE id = 2");

@@ -69,40 +69,54 @@ class InterruptionTest extends ClusterTest {
   }
 
   /** An unlisted table becomes a broadcast one, while a table by period gets a third database. */
-@Test
-void broadcastCopiesAndPeriodsSurviveDeathsAndAborts() {
- String log = "log: {column: user_id, period: {column: made, unit: year}}";
- use("CREATE TABLE region (id INT PRIMARY KEY); CREATE TABLE log (user_id INT PRIMARY KEY, made DATE)", log);
- Yml from = cluster.create(2, 1, "modulo");
- Yml to = cluster.yml(3, 1, "modulo", text -> TappedDriver.tap(text).replace(log, log + ", region: {broadcast: true}"));
- cluster.insert("1.region", "VALUES (1), (2)");
- for (int number : List.of(1, 2)) {
-   cluster.database(number).execute("CREATE TABLE log_2020 (user_id INT PRIMARY KEY, made DATE)");
- }
- cluster.insert("1.log_2020", "VALUES (2, DATE '2020-05-05'), (4, DATE '2020-05-05')");
- cluster.insert("2.log_2020", "VALUES (3, DATE '2020-05-05')");
- String command = "run --writers-stopped";
+  @Test
+  void broadcastCopiesAndPeriodsSurviveDeathsAndAborts() {
+    String log = "log: {column: user_id, period: {column: made, unit: year}}";
+    use(
+        "CREATE TABLE region (id INT PRIMARY KEY); CREATE TABLE log (user_id INT PRIMARY KEY, made DATE)",
+        log);
+    Yml from = cluster.create(2, 1, "modulo");
+    Yml to =
+        cluster.yml(
+            3,
+            1,
+            "modulo",
+            text -> TappedDriver.tap(text).replace(log, log + ", region: {broadcast: true}"));
+    cluster.insert("1.region", "VALUES (1), (2)");
+    for (int number : List.of(1, 2)) {
+      cluster
+          .database(number)
+          .execute("CREATE TABLE log_2020 (user_id INT PRIMARY KEY, made DATE)");
+    }
+    cluster.insert("1.log_2020", "VALUES (2, DATE '2020-05-05'), (4, DATE '2020-05-05')");
+    cluster.insert("2.log_2020", "VALUES (3, DATE '2020-05-05')");
+    String command = "run --writers-stopped";
 
- int step = 1;
- for (; dieAt(step, command, from, to) && !reshard("status", from, to).out().contains("past the switch"); step += 2) {
-   reshard("abort", from, to).expect(0);
-   assertThat(cluster.tables(2)).doesNotContain("region");
-   assertThat(cluster.database(1).rows("SELECT id FROM region")).hasSize(2);
-   assertThat(cluster.database(1).rows("SELECT user_id FROM log_2020")).hasSize(2);
- }
- assertThat(step).isGreaterThan(20);
- for (step = 1; dieAt(step, command, from, to); ) {
-   step += 2;
- }
+    int step = 1;
+    for (;
+        dieAt(step, command, from, to)
+            && !reshard("status", from, to).out().contains("past the switch");
+        step += 2) {
+      reshard("abort", from, to).expect(0);
+      assertThat(cluster.tables(2)).doesNotContain("region");
+      assertThat(cluster.database(1).rows("SELECT id FROM region")).hasSize(2);
+      assertThat(cluster.database(1).rows("SELECT user_id FROM log_2020")).hasSize(2);
+    }
+    assertThat(step).isGreaterThan(20);
+    for (step = 1; dieAt(step, command, from, to); ) {
+      step += 2;
+    }
 
- for (int number : List.of(1, 2, 3)) {
-   assertThat(cluster.database(number).rows("SELECT id FROM region")).containsExactlyInAnyOrder("1", "2");
-   assertThat(cluster.database(number).rows("SELECT user_id FROM log_2020")).containsExactly(String.valueOf(number % 3 + 2));
-   assertThat(cluster.tables(number)).doesNotContain("db_router_copies");
- }
-}
+    for (int number : List.of(1, 2, 3)) {
+      assertThat(cluster.database(number).rows("SELECT id FROM region"))
+          .containsExactlyInAnyOrder("1", "2");
+      assertThat(cluster.database(number).rows("SELECT user_id FROM log_2020"))
+          .containsExactly(String.valueOf(number % 3 + 2));
+      assertThat(cluster.tables(number)).doesNotContain("db_router_copies");
+    }
+  }
 
-private void startOver(Yml from) {
+  private void startOver(Yml from) {
     cluster
         .database(3)
         .execute(

@@ -1,22 +1,22 @@
 package io.dbrouter.cli.reshard;
-import io.dbrouter.cli.Run;
-import java.util.function.UnaryOperator;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.io.IOException;
-import java.time.LocalDate;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import java.time.ZoneId;
-import org.junit.jupiter.api.Test;
 
 import static io.dbrouter.cli.reshard.Cluster.SERVER;
 import static io.dbrouter.cli.reshard.Cluster.move;
 import static io.dbrouter.cli.reshard.Cluster.reshard;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dbrouter.cli.Run;
 import io.dbrouter.cli.reshard.Cluster.Yml;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Changes of a table's group or kind, and the checks of periods and of {@code also}. */
 class KindsTest extends ClusterTest {
@@ -143,19 +143,26 @@ class KindsTest extends ClusterTest {
   }
 
   @Test
-void aPeriodThatAppearsAfterThePlanMovesToo() throws IOException {
- Yml from = cluster.listing(1, "", MONTHLY);
- Yml to = cluster.yml(2, 1, "modulo", text -> TappedDriver.tap(text).replace(KEYED, MONTHLY));
- fill(from);
- TappedDriver.once("before UPDATE db_router_layout.*", () -> cluster.database(1).execute("CREATE TABLE item_202001" + COLUMNS, "INSERT INTO item_202001 VALUES (1, 1, DATE '2020-01-31')"));
+  void aPeriodThatAppearsAfterThePlanMovesToo() throws IOException {
+    Yml from = cluster.listing(1, "", MONTHLY);
+    Yml to = cluster.yml(2, 1, "modulo", text -> TappedDriver.tap(text).replace(KEYED, MONTHLY));
+    fill(from);
+    TappedDriver.once(
+        "before UPDATE db_router_layout.*",
+        () ->
+            cluster
+                .database(1)
+                .execute(
+                    "CREATE TABLE item_202001" + COLUMNS,
+                    "INSERT INTO item_202001 VALUES (1, 1, DATE '2020-01-31')"));
 
- reshard("run", from, to).expect(0);
+    reshard("run", from, to).expect(0);
 
- assertThat(users(1, "item_202001")).isEmpty();
- assertThat(users(2, "item_202001")).containsExactly("1");
-}
+    assertThat(users(1, "item_202001")).isEmpty();
+    assertThat(users(2, "item_202001")).containsExactly("1");
+  }
 
-@Test
+  @Test
   void idsThatMeetInAPeriodAreRenumbered() {
     Yml from = cluster.listing(2, "", MONTHLY);
     Yml to = cluster.listing(1, "", MONTHLY);

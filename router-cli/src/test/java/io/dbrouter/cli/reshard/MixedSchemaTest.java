@@ -1,19 +1,19 @@
 package io.dbrouter.cli.reshard;
-import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.ArrayList;
-import java.time.ZoneId;
-import java.nio.file.Path;
-import java.time.LocalDate;
-import io.dbrouter.cli.Run;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
 
 import static io.dbrouter.cli.reshard.Cluster.reshard;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dbrouter.cli.Run;
 import io.dbrouter.cli.reshard.Cluster.Yml;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** A schema with every kind of table grows. */
 class MixedSchemaTest extends ClusterTest {
@@ -77,12 +77,15 @@ class MixedSchemaTest extends ClusterTest {
   }
 
   /** One that has its user's shard among 4 tables and among 6. */
-private static int orderNumber(int user) {
- int wanted = String.valueOf(user).hashCode() % 12;
- return IntStream.iterate(1000 * user, n -> n + 1).filter(n -> String.valueOf(n).hashCode() % 12 == wanted).findFirst().orElseThrow();
-}
+  private static int orderNumber(int user) {
+    int wanted = String.valueOf(user).hashCode() % 12;
+    return IntStream.iterate(1000 * user, n -> n + 1)
+        .filter(n -> String.valueOf(n).hashCode() % 12 == wanted)
+        .findFirst()
+        .orElseThrow();
+  }
 
-/** Returns the answers. */
+  /** Returns the answers. */
   private List<List<String>> fill(Yml yml) throws IOException {
     try (RunningApplication application = new RunningApplication(yml)) {
       application.write(
@@ -278,7 +281,8 @@ private static int orderNumber(int user) {
     Run.of("locate 7 --group merchants --layout 2x2").expect(2, "--config");
 
     explain(yml, "SELECT * FROM shop WHERE merchant_id = 7").expect(0, shop);
-    explain(yml, "SELECT * FROM orders WHERE order_no = " + orderNumber(5)).expect(0, "db03.orders_001");
+    explain(yml, "SELECT * FROM orders WHERE order_no = " + orderNumber(5))
+        .expect(0, "db03.orders_001");
     explain(yml, "SELECT * FROM region").expect(0, "SELECT * FROM region");
     explain(yml, "DELETE FROM region WHERE code = 1").expect(0, "the other databases get");
     explain(yml, "SELECT * FROM ledger WHERE user_id = 5 AND booked = '" + MONTH + "'")

@@ -1,25 +1,26 @@
 package io.dbrouter.cli.reshard;
-import org.apache.ibatis.transaction.jdbc.JdbcTransactionFactory;
-import org.apache.ibatis.session.SqlSessionFactoryBuilder;
+
 import static java.util.stream.Collectors.joining;
-import java.util.stream.Stream;
-import java.io.IOException;
-import org.apache.ibatis.session.SqlSessionFactory;
-import java.util.List;
-import org.apache.ibatis.annotations.Param;
-import org.apache.ibatis.session.SqlSession;
-import java.util.LinkedHashMap;
 
 import io.dbrouter.AllShards;
 import io.dbrouter.cli.reshard.Cluster.Yml;
 import io.dbrouter.spring.internal.RouterConfig;
 import io.dbrouter.spring.internal.RunningRouter;
+import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.ibatis.annotations.Param;
 import org.apache.ibatis.annotations.Select;
 import org.apache.ibatis.annotations.Update;
 import org.apache.ibatis.mapping.Environment;
 import org.apache.ibatis.session.Configuration;
+import org.apache.ibatis.session.SqlSession;
+import org.apache.ibatis.session.SqlSessionFactory;
+import org.apache.ibatis.session.SqlSessionFactoryBuilder;
+import org.apache.ibatis.transaction.jdbc.JdbcTransactionFactory;
 import org.springframework.boot.env.YamlPropertySourceLoader;
 import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.io.DefaultResourceLoader;

@@ -83,7 +83,7 @@ final class MergedResult implements Proxies.Handler {
       lastRead = shard;
       if (args.length == 1 && method.getName().equals("getObject") && isBoolean(column)) {
         Object value = shard.getObject(column);
- return value instanceof Number ? (Object) shard.getBoolean(column) : value;
+        return value instanceof Number ? (Object) shard.getBoolean(column) : value;
       }
       Object[] own = args.clone();
       own[0] = column;

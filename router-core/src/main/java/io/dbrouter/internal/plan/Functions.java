@@ -61,7 +61,8 @@ final class Functions {
       Tokens.words("RAND RANDOM UUID GEN_RANDOM_UUID RANDOM_UUID SLEEP PG_SLEEP");
 
   /** Applied to the shards' results, these give their result for all rows. */
-  static final Set<String> REPEATABLE = Tokens.words("MIN MAX BOOL_AND BOOL_OR EVERY BIT_AND BIT_OR BIT_XOR");
+  static final Set<String> REPEATABLE =
+      Tokens.words("MIN MAX BOOL_AND BOOL_OR EVERY BIT_AND BIT_OR BIT_XOR");
 
   static final Set<String> ADDED = Tokens.words("COUNT SUM AVG");
 

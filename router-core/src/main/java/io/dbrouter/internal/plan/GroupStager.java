@@ -170,7 +170,6 @@ final class GroupStager {
     return true;
   }
 
-
   /** Divides an expression between the shards and the last query. */
   private boolean split(Expr value, boolean seesAliases) throws SQLException {
     String group = groupOf(value);
@@ -244,7 +243,9 @@ final class GroupStager {
     }
     combined.put(
         call,
-        types -> Totals.of(tokens.dialect(), name, index, index < types.size() ? types.get(index) : null));
+        types ->
+            Totals.of(
+                tokens.dialect(), name, index, index < types.size() ? types.get(index) : null));
     return true;
   }
 

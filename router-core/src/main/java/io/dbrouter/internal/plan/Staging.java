@@ -39,7 +39,8 @@ final class Staging {
 
   private final String prefix = "db_router_tmp" + CALLS.incrementAndGet() + "_";
   private final NavigableMap<Integer, Span> staged = new TreeMap<>();
-  private final IdentityHashMap<Source.Named, List<Inspector.Column>> columns = new IdentityHashMap<>();
+  private final IdentityHashMap<Source.Named, List<Inspector.Column>> columns =
+      new IdentityHashMap<>();
 
   /** The subqueries that have been run, by their first tokens. */
   private final NavigableMap<Integer, Answer> answers = new TreeMap<>();

@@ -1,29 +1,31 @@
 package io.dbrouter.internal.plan;
-import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.ArrayList;
-import java.util.regex.Pattern;
-import io.dbrouter.internal.sql.Expr;
-import io.dbrouter.internal.sql.Source;
-import io.dbrouter.internal.sql.Branch;
+
 import static java.util.Objects.requireNonNullElse;
-import io.dbrouter.internal.sql.Fragment;
-import java.util.IdentityHashMap;
-import java.sql.SQLException;
-import java.util.function.UnaryOperator;
-import java.util.Map;
 import static java.util.stream.Collectors.joining;
+
+import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.sql.Branch;
+import io.dbrouter.internal.sql.Expr;
+import io.dbrouter.internal.sql.Fragment;
+import io.dbrouter.internal.sql.Query;
+import io.dbrouter.internal.sql.Select;
+import io.dbrouter.internal.sql.Source;
+import io.dbrouter.internal.sql.Span;
+import io.dbrouter.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-import io.dbrouter.internal.sql.Select;
-import io.dbrouter.internal.sql.Query;
-import io.dbrouter.internal.sql.Span;
-import io.dbrouter.internal.sql.Tokens;
-import io.dbrouter.internal.placement.Tables;
 /**
  * Aggregates a table on its shards before it is joined with tables that lie apart. Rows that agree
  * in all else that the query reads of them join and group alike, so one row can stand for them.
@@ -31,7 +33,8 @@ import io.dbrouter.internal.placement.Tables;
 final class Subtotals {
   /** Two equal values of these types cannot be told apart, as two equal texts can. */
   private static final Pattern PLAIN_TYPE =
-      Pattern.compile("(TINY|SMALL|MEDIUM|BIG)?(INT|INTEGER|SERIAL)[248]?( UNSIGNED)?|BIT|BOOL(EAN)?|DATE|UUID");
+      Pattern.compile(
+          "(TINY|SMALL|MEDIUM|BIG)?(INT|INTEGER|SERIAL)[248]?( UNSIGNED)?|BIT|BOOL(EAN)?|DATE|UUID");
 
   /** The shards also compute a value for rows that the join drops, so it must not fail on those. */
   private static final Set<String> MAY_FAIL =
@@ -59,7 +62,12 @@ final class Subtotals {
 
   private record Value(String before, Span text, String after) {}
 
-  private Subtotals(Staging staging, TableFilters filters, Source.Named table, Select select, List<Query.Sort> orderBy) {
+  private Subtotals(
+      Staging staging,
+      TableFilters filters,
+      Source.Named table,
+      Select select,
+      List<Query.Sort> orderBy) {
     this.staging = staging;
     this.tokens = staging.tokens;
     this.filters = filters;
@@ -71,14 +79,17 @@ final class Subtotals {
   }
 
   /** Null unless the table's query aggregates, and would give the same answer from subtotals. */
-  static @Nullable Subtotals of(Staging staging, TableFilters filters, Source.Named table) throws SQLException {
+  static @Nullable Subtotals of(Staging staging, TableFilters filters, Source.Named table)
+      throws SQLException {
     for (Query query : staging.analysis.syntax().queries()) {
       for (Branch branch : query.branches()) {
         if (branch instanceof Select select
             && select.selection().block().sources().stream().anyMatch(source -> source == table)) {
           boolean alone = query.branches().size() == 1;
-          Subtotals subtotals = new Subtotals(staging, filters, table, select, alone ? query.orderBy() : List.of());
-          Span range = new Span(select.span().from(), alone ? query.span().to() : select.span().to());
+          Subtotals subtotals =
+              new Subtotals(staging, filters, table, select, alone ? query.orderBy() : List.of());
+          Span range =
+              new Span(select.span().from(), alone ? query.span().to() : select.span().to());
           return subtotals.divide(range) ? subtotals : null;
         }
       }
@@ -103,7 +114,8 @@ final class Subtotals {
         || select.hasStar()
         || select.selection().block().mergesColumns()
         || Functions.changesWithEachCall(tokens, range)
-        || (select.groupBy().isEmpty() && expressions.stream().noneMatch(value -> value.has(Functions::isCombinable)))) {
+        || (select.groupBy().isEmpty()
+            && expressions.stream().noneMatch(value -> value.has(Functions::isCombinable)))) {
       return false;
     }
     for (Expr term : select.rollup() || nullable ? List.<Expr>of() : select.groupBy()) {
@@ -135,7 +147,11 @@ final class Subtotals {
     return filters.onlyOwner(value) == table
         && Functions.isOfOneRow(value, tokens.dialect())
         && !Functions.readsClock(tokens, span)
-        && !value.has(part -> part instanceof Expr.Cast cast && !Restrictions.isValue(cast) && !tokens.is(cast.type().from(), "DATE"))
+        && !value.has(
+            part ->
+                part instanceof Expr.Cast cast
+                    && !Restrictions.isValue(cast)
+                    && !tokens.is(cast.type().from(), "DATE"))
         && IntStream.range(span.from(), span.to())
             .noneMatch(i -> tokens.is(i, "/") || tokens.is(i, "%") || tokens.isAny(i, MAY_FAIL));
   }
@@ -168,8 +184,10 @@ final class Subtotals {
     String name = call.name();
     Span arguments = call.arguments();
     boolean countsRows =
-        name.equals("COUNT") && arguments.length() == 1
-            && (tokens.is(arguments.from(), "*") || (call.parts().size() == 1 && call.parts().get(0) instanceof Expr.Literal));
+        name.equals("COUNT")
+            && arguments.length() == 1
+            && (tokens.is(arguments.from(), "*")
+                || (call.parts().size() == 1 && call.parts().get(0) instanceof Expr.Literal));
     // An outer join makes rows of nulls, which only an aggregate of a plain column leaves out.
     boolean isOwn =
         countsRows
@@ -197,9 +215,12 @@ final class Subtotals {
   private boolean canBeLabelled(Select.Item item) {
     return !needsLabel(item)
         || computed.containsKey(item.value())
-        || !item.value().has(part -> Functions.isWindow(part)
-            || computed.getOrDefault(part, groups.size()) < groups.size()
-            || (part instanceof Expr.Column column && !isComputed(column)));
+        || !item.value()
+            .has(
+                part ->
+                    Functions.isWindow(part)
+                        || computed.getOrDefault(part, groups.size()) < groups.size()
+                        || (part instanceof Expr.Column column && !isComputed(column)));
   }
 
   private boolean isComputed(Expr.Column column) {
@@ -214,19 +235,30 @@ final class Subtotals {
 
   private boolean keepColumns(Span range, List<Expr> expressions) throws SQLException {
     Map<String, String> types = new HashMap<>();
-    staging.described(table).forEach(column -> types.put(Tables.fold(column.label()), column.type()));
+    staging
+        .described(table)
+        .forEach(column -> types.put(Tables.fold(column.label()), column.type()));
     for (Expr.Column column : staging.analysis.syntax().columns()) {
-      if (!range.contains(column.name()) || isComputed(column) || staging.isAnswered(column.name())) {
+      if (!range.contains(column.name())
+          || isComputed(column)
+          || staging.isAnswered(column.name())) {
         continue;
       }
       String name = tokens.foldedName(column.name());
       Source owner = staging.owner(column);
       if (owner == table || (owner == null && types.containsKey(name))) {
         boolean onlyGrouped =
-            Stream.concat(expressions.stream(), select.groupBy().stream()).anyMatch(value -> value == column)
-                && select.groupBy().stream().anyMatch(term -> names.areSame(requireNonNullElse(names.resolve(term, true), term), column));
+            Stream.concat(expressions.stream(), select.groupBy().stream())
+                    .anyMatch(value -> value == column)
+                && select.groupBy().stream()
+                    .anyMatch(
+                        term ->
+                            names.areSame(
+                                requireNonNullElse(names.resolve(term, true), term), column));
         if (column.block() != select.selection().block()
-            || !(onlyGrouped || types.isEmpty() || PLAIN_TYPE.matcher(types.getOrDefault(name, "")).matches())) {
+            || !(onlyGrouped
+                || types.isEmpty()
+                || PLAIN_TYPE.matcher(types.getOrDefault(name, "")).matches())) {
           return false;
         }
         kept.add(name);
@@ -249,7 +281,8 @@ final class Subtotals {
 
   Fragment.Builder addGroups(Fragment.Builder sql) throws SQLException {
     return sql.add(
-        Stream.concat(keptColumns().stream(), IntStream.range(0, groups.size()).mapToObj(Staging::column))
+        Stream.concat(
+                keptColumns().stream(), IntStream.range(0, groups.size()).mapToObj(Staging::column))
             .collect(joining(", ", " GROUP BY ", "")));
   }
 
@@ -257,7 +290,10 @@ final class Subtotals {
     List<String> all = staging.columns(table);
     return all.isEmpty()
         ? kept.stream().sorted().toList()
-        : all.stream().filter(name -> kept.contains(Tables.fold(name))).map(tokens.dialect()::quote).toList();
+        : all.stream()
+            .filter(name -> kept.contains(Tables.fold(name)))
+            .map(tokens.dialect()::quote)
+            .toList();
   }
 
   /** Makes the last query combine the subtotals. {@code sample} has their columns. */
@@ -275,15 +311,20 @@ final class Subtotals {
                 value.span(),
                 index < groups.size()
                     ? Staging.column(index)
-                    : Totals.of(tokens.dialect(), ((Expr.Call) value).name(), index, types.isEmpty() ? null : types.get(first + index))));
+                    : Totals.of(
+                        tokens.dialect(),
+                        ((Expr.Call) value).name(),
+                        index,
+                        types.isEmpty() ? null : types.get(first + index))));
     applied().forEach(term -> staging.last.replace(term.span(), "1 = 1"));
   }
 
   private void label(Select.Item item, Staging.TableText text) throws SQLException {
     Fragment.Builder sql = text.copy(item.span(), new Fragment.Builder().add("SELECT "));
     text.copy(table.span(), sql.add(" FROM ")).add(" WHERE 1 = 0");
-    
-    UnaryOperator<String> plain = Labels.of(staging.analysis, use -> use.suffix(staging.locations.placesOrAny(use).get(0)));
+
+    UnaryOperator<String> plain =
+        Labels.of(staging.analysis, use -> use.suffix(staging.locations.placesOrAny(use).get(0)));
     for (String label : staging.inspector.shape(text.maker().apply(sql)).labels()) {
       staging.last.label(item, plain == null ? label : plain.apply(label));
     }

@@ -44,7 +44,7 @@ final class TableStager {
   private final IdentityHashMap<Source.Named, String> names = new IdentityHashMap<>();
   private final IdentityHashMap<Source.Named, FirstRows> firstRows = new IdentityHashMap<>();
   private final IdentityHashMap<Source.Named, Subtotals> subtotals = new IdentityHashMap<>();
- private final Set<String> words = new HashSet<>();
+  private final Set<String> words = new HashSet<>();
 
   private TableStager(Staging staging) throws SQLException {
     this.staging = staging;
@@ -76,7 +76,8 @@ final class TableStager {
       firstRows.put(table, first);
     } else if (staging.analysis.use(table.number()) != null && !needsAllColumns(table)) {
       Subtotals own = Subtotals.of(staging, filters, table);
-      if (own != null && subtotals.values().stream().noneMatch(other -> other.select() == own.select())) {
+      if (own != null
+          && subtotals.values().stream().noneMatch(other -> other.select() == own.select())) {
         subtotals.put(table, own);
       }
     }
@@ -206,11 +207,13 @@ final class TableStager {
     return key.stream().map(Tables::fold).allMatch(grouped::contains) ? key : List.of();
   }
 
-  private Fragment.Builder select(Staging.TableText text, Source.Named table, String columns) throws SQLException {
+  private Fragment.Builder select(Staging.TableText text, Source.Named table, String columns)
+      throws SQLException {
     Span source = table.renames() ? new Span(table.first(), table.name() + 1) : table.span();
     Fragment.Builder sql = new Fragment.Builder().add("SELECT ");
     Subtotals summed = subtotals.get(table);
-    return text.copy(source, (summed == null ? sql.add(columns) : summed.addColumns(sql, text)).add(" FROM "));
+    return text.copy(
+        source, (summed == null ? sql.add(columns) : summed.addColumns(sql, text)).add(" FROM "));
   }
 
   private List<Plan.Part> parts(
@@ -243,7 +246,7 @@ final class TableStager {
                     .add(" IN (" + String.join(", ", list.apply(slot)) + ")"));
         Optional.ofNullable(firstRows.get(table)).ifPresent(first -> first.addTo(sql, text));
         Subtotals summed = subtotals.get(table);
- parts.add(text.maker().apply(summed == null ? sql : summed.addGroups(sql)));
+        parts.add(text.maker().apply(summed == null ? sql : summed.addGroups(sql)));
       }
     }
     return parts;

@@ -21,8 +21,8 @@ final class Totals {
     String sum = "SUM(" + Staging.column(column) + ")";
     String whole = dialect == Dialect.MYSQL ? "SIGNED" : "BIGINT";
     if (Functions.REPEATABLE.contains(aggregate)) {
- return aggregate + "(" + Staging.column(column) + ")";
-} else if (aggregate.equals("COUNT")) {
+      return aggregate + "(" + Staging.column(column) + ")";
+    } else if (aggregate.equals("COUNT")) {
       return "CAST(COALESCE(" + sum + ", 0) AS " + whole + ")";
     } else if (aggregate.equals("SUM")) {
       boolean widens =
