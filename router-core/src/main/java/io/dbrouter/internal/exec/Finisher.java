@@ -66,7 +66,7 @@ final class Finisher implements Inspector {
       String type = rows.getMetaData().getColumnTypeName(1);
       if (!Literals.existFor(kind, dialect)
           || rows.getMetaData().getColumnCount() > 1
-          || (rows.next() && rows.next())) {
+          || hasSeveral(rows)) {
         return Optional.empty();
       }
       ResultSet text = query(workspace, Literals.asText(subquery.query(), kind, dialect), 0, 0);
@@ -217,5 +217,13 @@ final class Finisher implements Inspector {
             return names;
           }
         });
+  }
+
+  private static boolean hasSeveral(ResultSet rows) throws SQLException {
+    int count = 0;
+    while (count < 2 && rows.next()) {
+      count++;
+    }
+    return count > 1;
   }
 }
