@@ -134,6 +134,8 @@
               <excludes>
                 <exclude>io.dbrouter.internal</exclude>
                 <exclude>io.dbrouter.spring.internal</exclude>
+                <!-- It has a default value, but japicmp takes it for a new abstract method. -->
+                <exclude>io.dbrouter.DBRouter#group()</exclude>
               </excludes>
               <onlyModified>true</onlyModified>
               <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
