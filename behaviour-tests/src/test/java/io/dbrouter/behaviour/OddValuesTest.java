@@ -155,9 +155,10 @@ class OddValuesTest {
                 "INT4RANGE = '[1,4)'"));
     String definitions =
         IntStream.range(0, columns.size())
-            .mapToObj(i -> "c" + i + " " + columns.get(i).split(" = ")[0])
+            .mapToObj(i -> "c" + i + " " + columns.get(i).split(" = ", 2)[0])
             .collect(joining(", "));
-    String values = columns.stream().map(column -> column.split(" = ")[1]).collect(joining(", "));
+    String values =
+        columns.stream().map(column -> column.split(" = ", 2)[1]).collect(joining(", "));
     try (Market market = new Market()) {
       market.table(
           "sale",

@@ -328,7 +328,7 @@ class PeriodCreationTest extends DiaryTest {
                           "db-router.tables.click.period.unit=day")
                       .close())
           .rootCause()
-          .hasMessageContainingAll("db00.click", "db-router reshard run");
+          .hasMessageContainingAll("db00.click", "Rename the table");
     } finally {
       diary.db00.execute("DROP TABLE click");
     }

@@ -62,4 +62,12 @@ public record Run(int status, String out, String err) {
   public JsonNode json() throws IOException {
     return new ObjectMapper().readTree(out);
   }
+
+  /** An argument that stays one word, as in a shell's quotes. */
+  public record Quoted(String text) {
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
 }

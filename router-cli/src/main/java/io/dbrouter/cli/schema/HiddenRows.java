@@ -63,7 +63,8 @@ public final class HiddenRows {
       Place place = new Place(site, Tables.fold(plain.table().name()));
       if (excepted.contains(place.toString())) {
         continue;
-      } else if (plain.table() instanceof BroadcastTable
+      }
+      if (plain.table() instanceof BroadcastTable
           && new Place(shards.get(0), place.name()).hasRows()) {
         warnings.add(
             "plain",

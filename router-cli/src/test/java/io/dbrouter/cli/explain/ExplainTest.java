@@ -36,7 +36,7 @@ class ExplainTest {
         ("explain " + options).strip(),
         "--config",
         yml("jdbc:h2:mem:absent1;IFEXISTS=TRUE"),
-        new StringBuilder(sql));
+        new Run.Quoted(sql));
   }
 
   @Test
@@ -91,7 +91,7 @@ class ExplainTest {
     String url = "jdbc:h2:mem:explained";
     try (Connection connection = DriverManager.getConnection(url)) {
       connection.createStatement().execute("CREATE TABLE orders_000 (id INT, user_id INT)");
-      Run.of("explain --config", yml(url), new StringBuilder(sql))
+      Run.of("explain --config", yml(url), new Run.Quoted(sql))
           .expect(0, "db02: INSERT INTO orders_003");
     }
   }

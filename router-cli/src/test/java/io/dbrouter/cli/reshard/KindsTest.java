@@ -24,7 +24,7 @@ class KindsTest extends ClusterTest {
   private static final String MONTHLY =
       "item: {column: user_id, period: {column: made, unit: month}}";
   private static final String COLUMNS = " (id BIGINT PRIMARY KEY, user_id BIGINT, made DATE)";
-  private static final LocalDate TODAY = LocalDate.now(ZoneId.systemDefault());
+  private final LocalDate today = LocalDate.now(ZoneId.systemDefault());
 
   @BeforeEach
   void useItems() {
@@ -36,7 +36,7 @@ class KindsTest extends ClusterTest {
       for (int user = 1; user <= 6; user++) {
         application.write(
             "INSERT INTO item (id, user_id, made) VALUES (%d, %d, DATE '%s')"
-                .formatted(user + 20, user, TODAY));
+                .formatted(user + 20, user, today));
       }
     }
   }

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 class MixedSchemaTest extends ClusterTest {
   private static final int USERS = 18;
   private static final int SHOPS = 12;
-  private static final LocalDate MONTH = LocalDate.now(ZoneId.systemDefault()).withDayOfMonth(1);
+  private final LocalDate month = LocalDate.now(ZoneId.systemDefault()).withDayOfMonth(1);
   private static final String SCHEMA =
       """
       CREATE TABLE region (code INT PRIMARY KEY, name VARCHAR(20) NOT NULL);
@@ -39,7 +39,7 @@ class MixedSchemaTest extends ClusterTest {
       "region: {broadcast: true}, account: {column: user_id, split: false},"
           + " orders: {column: user_id, also: [order_no]}, shop: {column: merchant_id, group: merchants},"
           + " ledger: {column: user_id, period: {column: booked, unit: month}}, visit: {period: {column: seen, unit: month}}";
-  private static final List<String> QUERIES =
+  private final List<String> queries =
       List.of(
           "SELECT * FROM region ORDER BY code",
           "SELECT * FROM orders ORDER BY order_no",
@@ -48,7 +48,7 @@ class MixedSchemaTest extends ClusterTest {
           "SELECT s.region, SUM(o.total) AS total FROM orders o JOIN shop s ON s.merchant_id = o.merchant_id GROUP BY s.region ORDER BY s.region",
           "SELECT s.merchant_id, r.name FROM shop s JOIN region r ON r.code = s.region ORDER BY s.merchant_id",
           "SELECT * FROM ledger ORDER BY id",
-          "SELECT id FROM ledger WHERE user_id = 5 AND booked < DATE '" + MONTH + "' ORDER BY id",
+          "SELECT id FROM ledger WHERE user_id = 5 AND booked < DATE '" + month + "' ORDER BY id",
           "SELECT user_id, SUM(amount) AS amount FROM ledger GROUP BY user_id ORDER BY user_id",
           "SELECT * FROM visit ORDER BY id",
           "SELECT name FROM setting");
@@ -68,8 +68,8 @@ class MixedSchemaTest extends ClusterTest {
     return merchantDatabases > databases ? cluster.withDatabase(yml, "db03", 3, "") : yml;
   }
 
-  private static LocalDate booked(int user, int entry) {
-    return MONTH.minusMonths(entry == 0 ? 0 : user % 3 + 1).plusDays(user);
+  private LocalDate booked(int user, int entry) {
+    return month.minusMonths(entry == 0 ? 0 : user % 3 + 1).plusDays(user);
   }
 
   private static String suffix(LocalDate day) {
@@ -104,16 +104,16 @@ class MixedSchemaTest extends ClusterTest {
                 .formatted(100 + user, user, booked(user, 1)),
             "INSERT INTO visit VALUES (%d, DATE '%s')".formatted(user, booked(user, 1)));
       }
-      List<List<String>> answers = QUERIES.stream().map(application::read).toList();
+      List<List<String>> answers = queries.stream().map(application::read).toList();
       assertThat(answers.stream().map(List::size))
           .containsExactly(2, USERS, 1, USERS, 2, SHOPS, 2 * USERS, 1, USERS, USERS, 1);
       return answers;
     }
   }
 
-  private static List<List<String>> answers(Yml yml) throws IOException {
+  private List<List<String>> answers(Yml yml) throws IOException {
     try (RunningApplication application = new RunningApplication(yml)) {
-      return QUERIES.stream().map(application::read).toList();
+      return queries.stream().map(application::read).toList();
     }
   }
 
@@ -233,9 +233,9 @@ class MixedSchemaTest extends ClusterTest {
   void schemaReachesEachTableWhereItLies() throws IOException {
     use(SCHEMA, TABLES);
     Yml yml = yml(3, 2);
-    String now = suffix(MONTH);
-    String next = suffix(MONTH.plusMonths(1));
-    String past = suffix(MONTH.minusMonths(5));
+    String now = suffix(month);
+    String next = suffix(month.plusMonths(1));
+    String past = suffix(month.minusMonths(5));
     Run.of("schema --config", yml).expect(0, "CREATE TABLE ledger" + next, "CREATE TABLE shop_002");
 
     Run.of("schema --apply --config", yml).expect(0);
@@ -272,7 +272,7 @@ class MixedSchemaTest extends ClusterTest {
     Run.of("locate 7 --group merchants --config", yml).expect(0, shop.replace(".shop", " "));
     Run.of("locate 5 --table ledger --on 2024-02-29 --config", yml)
         .expect(0, "5 db03 ledger_202402");
-    Run.of("locate --table visit --config", yml).expect(0, "db01 visit" + suffix(MONTH));
+    Run.of("locate --table visit --config", yml).expect(0, "db01 visit" + suffix(month));
     Run.of("locate --table region --config", yml).expect(0, "db01 region", "db03 region");
     Run.of("locate 7 --table region --config", yml).expect(2, "Leave the keys out");
     Run.of("locate --table shop --config", yml).expect(2, "KEY is missing");
@@ -285,15 +285,15 @@ class MixedSchemaTest extends ClusterTest {
         .expect(0, "db03.orders_001");
     explain(yml, "SELECT * FROM region").expect(0, "SELECT * FROM region");
     explain(yml, "DELETE FROM region WHERE code = 1").expect(0, "the other databases get");
-    explain(yml, "SELECT * FROM ledger WHERE user_id = 5 AND booked = '" + MONTH + "'")
-        .expect(0, "db03: SELECT * FROM ledger" + suffix(MONTH), "Assumed: ledger has a table");
-    explain(yml, "INSERT INTO visit (id, seen) VALUES (1, '" + MONTH + "')")
-        .expect(0, "db01: INSERT INTO visit" + suffix(MONTH));
-    explain(yml, "INSERT INTO visit VALUES (1, '" + MONTH + "')")
+    explain(yml, "SELECT * FROM ledger WHERE user_id = 5 AND booked = '" + month + "'")
+        .expect(0, "db03: SELECT * FROM ledger" + suffix(month), "Assumed: ledger has a table");
+    explain(yml, "INSERT INTO visit (id, seen) VALUES (1, '" + month + "')")
+        .expect(0, "db01: INSERT INTO visit" + suffix(month));
+    explain(yml, "INSERT INTO visit VALUES (1, '" + month + "')")
         .expect(2, "Name the insert's columns");
   }
 
   private static Run explain(Yml yml, String sql) {
-    return Run.of("explain --config", yml, new StringBuilder(sql));
+    return Run.of("explain --config", yml, new Run.Quoted(sql));
   }
 }

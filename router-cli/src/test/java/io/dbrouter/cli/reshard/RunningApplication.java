@@ -34,6 +34,8 @@ final class RunningApplication implements AutoCloseable {
   @AllShards
   interface AnySql {
     @Select("${sql}")
+    @SuppressWarnings(
+        "NonApiType") // MyBatis builds the declared type, and this one keeps the order
     List<LinkedHashMap<String, Object>> read(@Param("sql") String sql);
 
     @Update("${sql}")

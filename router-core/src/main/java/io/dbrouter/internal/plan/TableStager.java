@@ -77,7 +77,8 @@ final class TableStager {
     } else if (staging.analysis.use(table.number()) != null && !needsAllColumns(table)) {
       Subtotals own = Subtotals.of(staging, filters, table);
       if (own != null
-          && subtotals.values().stream().noneMatch(other -> other.select() == own.select())) {
+          && subtotals.values().stream()
+              .noneMatch(other -> other.select().span().equals(own.select().span()))) {
         subtotals.put(table, own);
       }
     }
