@@ -31,7 +31,7 @@ class KindsTest extends ClusterTest {
     use("CREATE TABLE item" + COLUMNS, KEYED);
   }
 
-  private static void fill(Yml yml) throws IOException {
+  private void fill(Yml yml) throws IOException {
     try (RunningApplication application = new RunningApplication(yml)) {
       for (int user = 1; user <= 6; user++) {
         application.write(
