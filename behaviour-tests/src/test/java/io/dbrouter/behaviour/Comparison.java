@@ -48,8 +48,10 @@ final class Comparison {
       String cause = NestedExceptionUtils.getMostSpecificCause(e).toString();
       if (Refusals.isRefusal(e)) {
         refused.add("REFUSED " + call + cause);
-      } else {
-        wrong.add((expected == null ? "INVALID " : "FAILED ") + call + cause);
+      } else if (expected != null) {
+        wrong.add("FAILED " + call + cause);
+      } else if (!Market.OLD_H2) {
+        wrong.add("INVALID " + call + cause);
       }
     }
   }

@@ -20,6 +20,7 @@ import org.apache.ibatis.session.Configuration;
 import org.apache.ibatis.session.SqlSessionFactory;
 import org.apache.ibatis.session.SqlSessionFactoryBuilder;
 import org.awaitility.Awaitility;
+import org.h2.engine.Constants;
 import org.mybatis.spring.SqlSessionTemplate;
 import org.mybatis.spring.mapper.MapperFactoryBean;
 import org.mybatis.spring.transaction.SpringManagedTransactionFactory;
@@ -38,6 +39,10 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
  */
 final class Market implements AutoCloseable {
   static final Server server = Server.configured();
+
+  /** Spring Boot 2.7 brings an H2 that cannot run some of the queries, even on one table. */
+  static final boolean OLD_H2 =
+      server.kind() == Server.Kind.H2 && Constants.FULL_VERSION.startsWith("2.1.");
 
   final TestDatabase db00 = server.create();
   final TestDatabase db01 = server.create();

@@ -278,6 +278,7 @@ class OddValuesTest {
 
       assertAll(
           aggregates.stream()
+              .filter(call -> !(Market.OLD_H2 && call.startsWith("ANY_VALUE")))
               .map(call -> () -> market.assertSame("SELECT " + call + " AS a FROM sale")));
     }
   }
