@@ -34,7 +34,10 @@ import picocli.CommandLine.Parameters;
       "  db-router locate alice --config application.yml --table ledger --on 2026-12-24"
     })
 public final class Locate extends LabCommand {
-  @Parameters(paramLabel = "KEY", description = "The keys, exactly as the application has them.")
+  @Parameters(
+      paramLabel = "KEY",
+      arity = "0..*",
+      description = "The keys, exactly as the application has them.")
   private List<String> keys = new ArrayList<>();
 
   @Option(

@@ -50,10 +50,17 @@ class ReleasedCommandsTest {
                             "%s takes %s, repeats: %s, splits at: %s"
                                 .formatted(
                                     name,
-                                    argument.arity(),
+                                    values(argument),
                                     argument.isMultiValue(),
                                     argument.splitRegex())))
         .toList();
+  }
+
+  /** A positional argument may become optional, which breaks no script. */
+  private static String values(ArgSpec argument) {
+    return argument.isPositional()
+        ? Math.max(1, argument.arity().min()) + ".." + argument.arity().max()
+        : argument.arity().toString();
   }
 
   private static List<String> required(CommandSpec command) {
