@@ -1,8 +1,5 @@
 package io.dbrouter.behaviour;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.zaxxer.hikari.HikariDataSource;
 import io.dbrouter.ShardRouter;
 import io.dbrouter.spring.internal.RunningRouter;
 import io.dbrouter.testing.Server;
@@ -76,11 +73,7 @@ abstract class DiaryTest {
   @AfterEach
   void leavesNothingOpen() {
     try {
-      for (HikariDataSource pool : context.getBean(RunningRouter.class).pools().all()) {
-        assertThat(pool.isRunning() ? pool.getHikariPoolMXBean().getActiveConnections() : 0)
-            .as("connections out of %s", pool)
-            .isZero();
-      }
+      context.getBean(RunningRouter.class).pools().all().forEach(Shop::assertAllAreBack);
     } finally {
       diary.empty();
     }

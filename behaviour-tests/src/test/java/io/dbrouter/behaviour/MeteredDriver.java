@@ -81,8 +81,9 @@ public final class MeteredDriver implements Driver {
           if (name.equals("equals")) {
             return proxy == args[0];
           }
+          boolean ofACall = !Thread.currentThread().getName().equals("db-router-layout");
           String sql = args != null && args[0] instanceof String text ? text : prepared;
-          boolean executes = name.startsWith("execute");
+          boolean executes = ofACall && name.startsWith("execute");
           if (executes) {
             statements.add(sql);
             TEMPORARY
@@ -93,7 +94,7 @@ public final class MeteredDriver implements Driver {
           }
           try {
             Object result = method.invoke(real, args);
-            if (name.equals("next") && result.equals(true)) {
+            if (ofACall && name.equals("next") && result.equals(true)) {
               rows.incrementAndGet();
             }
             return (result instanceof Statement || result instanceof ResultSet)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dbrouter.AllShards;
 import io.dbrouter.ShardRouter;
+import io.dbrouter.testing.Server;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -137,6 +138,33 @@ class MonitoringTest extends ShopTest {
       org.springframework.boot.logging.LoggingSystem.get(getClass().getClassLoader())
           .setLogLevel("io.dbrouter.sql", null);
     }
+  }
+
+  @Test
+  void aLiveMoveShowsInTheMeterAndTheEndpoint() throws Exception {
+    try (Shop moving = new Shop(Server.configured(), "db-router.layout-trust=100ms")) {
+      String record = moving.db01.rows("SELECT content FROM db_router_layout").get(0);
+      String live =
+          record.replace("state=active", "state=logging\nwas-recorded=true\n")
+              + "\n"
+              + record.replaceAll("(?m)^", "to.").replace("tb-count=4", "tb-count=5");
+      moving.db01.execute(
+          "UPDATE db_router_layout SET format_version = 2, content = '" + live + "'");
+      try (var app =
+          moving
+              .builder()
+              .properties(
+                  "spring.main.web-application-type=servlet",
+                  "server.port=0",
+                  "server.address=127.0.0.1",
+                  "management.endpoints.web.exposure.include=dbrouter")
+              .run()) {
+        assertThat(app.getBean(MeterRegistry.class).get("dbrouter.move").gauge().value()).isOne();
+        assertThat(get(app, "dbrouter"))
+            .contains("\"move\":{", "\"state\":\"logging\"", "\"layout\":\"old\"");
+      }
+    }
+    assertThat(bean(MeterRegistry.class).get("dbrouter.move").gauge().value()).isZero();
   }
 
   @Test

@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.ibatis.annotations.Mapper;
 import org.apache.ibatis.session.SqlSessionFactory;
+import org.awaitility.Awaitility;
 import org.mybatis.spring.annotation.MapperScan;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -133,18 +134,20 @@ final class Shop implements AutoCloseable {
     assertThat(router.engine().routes().current())
         .as("a route is left on the thread")
         .isEqualTo(Route.NONE);
-    for (HikariDataSource pool : router.pools().all()) {
-      if (pool.isRunning()) {
-        assertThat(pool.getHikariPoolMXBean().getActiveConnections())
-            .as("connections out of %s", pool)
-            .isZero();
-      }
-    }
+    router.pools().all().forEach(Shop::assertAllAreBack);
   }
 
   @Override
   public void close() {
     context.close();
     Stream.of(db00, db01, db02).forEach(TestDatabase::close);
+  }
+
+  /** The router's look for a live move takes a connection for a moment. */
+  static void assertAllAreBack(HikariDataSource pool) {
+    if (pool.isRunning() && pool.getHikariPoolMXBean().getActiveConnections() > 0) {
+      Awaitility.await("the connections of " + pool)
+          .until(() -> pool.getHikariPoolMXBean().getActiveConnections() == 0);
+    }
   }
 }

@@ -1,14 +1,14 @@
 package io.dbrouter.plugins;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import com.zaxxer.hikari.HikariDataSource;
 import io.dbrouter.spring.internal.RunningRouter;
 import io.dbrouter.testing.Server;
 import io.dbrouter.testing.TestDatabase;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.ibatis.annotations.Mapper;
+import org.awaitility.Awaitility;
 import org.mybatis.spring.annotation.MapperScan;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -79,9 +79,14 @@ final class Deployment implements AutoCloseable {
   @Override
   public void close() {
     try {
-      assertThat(bean(RunningRouter.class).pools().all())
-          .filteredOn(HikariDataSource::isRunning)
-          .allMatch(pool -> pool.getHikariPoolMXBean().getActiveConnections() == 0, "all are back");
+      // The router's look for a live move takes a connection for a moment.
+      Awaitility.await("all connections are back")
+          .pollDelay(Duration.ZERO)
+          .until(
+              () ->
+                  bean(RunningRouter.class).pools().all().stream()
+                      .filter(HikariDataSource::isRunning)
+                      .allMatch(pool -> pool.getHikariPoolMXBean().getActiveConnections() == 0));
     } finally {
       context.close();
       databases.forEach(TestDatabase::close);

@@ -76,8 +76,8 @@ public final class Sharding {
   }
 
   /**
-   * Ends the thread that creates the next tables of periods. Call it before the pools are closed.
-   * Without tables by period there is no thread, and no need to.
+   * Ends the router's background threads, which create the next tables of periods and watch for a
+   * live move. Call it before the pools are closed.
    */
   public void stop() {
     engine.stop();

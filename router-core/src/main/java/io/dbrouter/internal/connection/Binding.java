@@ -1,5 +1,7 @@
 package io.dbrouter.internal.connection;
 
+import io.dbrouter.internal.record.Epoch;
+import io.dbrouter.internal.record.Fence;
 import io.dbrouter.internal.record.RecordWatch;
 import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
@@ -39,6 +41,7 @@ public final class Binding {
   private List<Work<?>> settingsRun = List.of();
   private @Nullable LockBound lockBound;
   private boolean hasCopyLock;
+  private @Nullable Epoch heldEpoch;
 
   /** Takes the connection over, and closes it if it does not take the mode. */
   Binding(Database database, Connection connection, Mode wanted) throws SQLException {
@@ -124,6 +127,39 @@ public final class Binding {
     }
   }
 
+  /** Null unless this transaction holds the {@link Fence}. */
+  @Nullable Epoch heldEpoch() {
+    return heldEpoch;
+  }
+
+  void holdEpoch(Epoch epoch, boolean restates) throws SQLException {
+    heldEpoch = epoch;
+    if (restates) {
+      Fence.state(connection, database.dialect(), epoch);
+    }
+  }
+
+  @Nullable Epoch readEpoch() throws SQLException {
+    try {
+      return Fence.read(connection);
+    } catch (SQLException e) {
+      throw database.named(e);
+    }
+  }
+
+  private void leaveFence() throws SQLException {
+    if (heldEpoch != null) {
+      heldEpoch = null;
+      if (!connection.isClosed()) {
+        Fence.leave(connection, database.dialect());
+      }
+    }
+  }
+
+  boolean hasChangedRows() {
+    return changedRows;
+  }
+
   void noteChange(boolean changesRows) {
     changedRows |= changesRows;
   }
@@ -180,7 +216,8 @@ public final class Binding {
 
   void rollback(Savepoint savepoint) throws SQLException {
     connection.rollback(savepoint);
-    liftLockBound(); // PostgreSQL may have undone it
+    liftLockBound(); // PostgreSQL may have undone it, and the fence too
+    leaveFence();
   }
 
   private void liftLockBound() throws SQLException {
@@ -317,6 +354,7 @@ public final class Binding {
     snapshotChecked = false;
     settingsRun = List.of();
     try {
+      leaveFence();
       if (!mode.autoCommit() && commit) {
         connection.commit();
       } else if (!mode.autoCommit() && !connection.isClosed()) {

@@ -122,7 +122,7 @@ public final class Catalogs {
 
     private String anySuffix(TableUse use, int database) throws SQLException {
       if (!(use.logical() instanceof PeriodTable timed)) {
-        return use.group().names().suffixes().get(0);
+        return use.table().split() ? use.group().names().suffixes().get(0) : "";
       }
       LocalDate present = timed.period().start(timed.period().today());
       periods().provide(use, database, present);

@@ -12,17 +12,18 @@ import java.sql.SQLException;
  */
 public final class Copying implements AutoCloseable {
   private final Session session;
-  private final Database first;
+
   private final Mode callers;
 
-  private Copying(Session session, Database first) {
-    this.first = first;
+  private Copying(Session session) {
+
     this.session = session;
     this.callers = session.mode();
   }
 
   /** Until it is closed, the session may write to every database. */
-  public static Copying begin(Session session, Database first) throws SQLException {
+  public static Copying begin(Session session) throws SQLException {
+    Database first = session.firstDatabase();
     if (first.dialect() == Dialect.H2 && !session.hasWritten(first)) {
       Inquiries.aside(
           session,
@@ -30,10 +31,10 @@ public final class Copying implements AutoCloseable {
           Mode.POOL_ISOLATION,
           connection -> CopyLock.prepare(connection, Dialect.H2));
     }
-    Copying copying = new Copying(session, first);
+    Copying copying = new Copying(session);
     try {
       session.setMode(new Mode(false, copying.callers.readOnly(), copying.callers.isolation()));
-      session.beginCopying(first);
+      session.beginCopying();
       return copying;
     } catch (SQLException | RuntimeException e) {
       Failures.after(e, copying);
@@ -50,7 +51,7 @@ public final class Copying implements AutoCloseable {
 
   @Override
   public void close() throws SQLException {
-    session.endCopying(first);
+    session.endCopying();
     if (callers.autoCommit()) {
       try {
         session.rollback();

@@ -24,7 +24,17 @@ public final class Database {
   /** Null for the default database, and where the layout record is turned off. */
   final @Nullable RecordWatch watch;
 
-  Database(String name, int index, Pools pools, Product product, @Nullable RecordWatch watch) {
+  /** Set for a default database that is a shard too. */
+  final @Nullable Database twin;
+
+  Database(
+      String name,
+      int index,
+      Pools pools,
+      Product product,
+      @Nullable RecordWatch watch,
+      @Nullable Database twin) {
+    this.twin = twin;
     this.watch = watch;
     this.name = name;
     this.index = index;

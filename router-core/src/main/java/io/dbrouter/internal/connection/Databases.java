@@ -32,7 +32,7 @@ public record Databases(List<Database> shards, Database defaultDatabase) {
     List<String> used = usedNames(names, defaultName, pools.keySet());
     Product product = new Product();
     String nameOfDefault = defaultName == null ? used.get(0) : defaultName;
-    return new Databases(
+    List<Database> shards =
         IntStream.range(0, names.databases().size())
             .mapToObj(
                 i ->
@@ -41,10 +41,23 @@ public record Databases(List<Database> shards, Database defaultDatabase) {
                         i,
                         requireNonNull(pools.get(used.get(i))),
                         product,
-                        watched == null ? null : new RecordWatch(used.get(i), i + 1, watched)))
-            .toList(),
+                        watched == null ? null : new RecordWatch(used.get(i), i + 1, watched),
+                        null))
+            .toList();
+    Database twin =
+        shards.stream()
+            .filter(shard -> shard.name().equals(nameOfDefault))
+            .findFirst()
+            .orElse(null);
+    return new Databases(
+        shards,
         new Database(
-            nameOfDefault, Route.UNSET, requireNonNull(pools.get(nameOfDefault)), product, null));
+            nameOfDefault,
+            Route.UNSET,
+            requireNonNull(pools.get(nameOfDefault)),
+            product,
+            null,
+            twin));
   }
 
   /** The data sources that the layout needs, shards first. All must be among those given. */
@@ -78,6 +91,12 @@ public record Databases(List<Database> shards, Database defaultDatabase) {
   /** A shard by its index, or the default database for -1. */
   public Database get(int index) {
     return index < 0 ? defaultDatabase : shards.get(index);
+  }
+
+  /** False also while no database has been reached. */
+  public boolean isH2() {
+    Product product = defaultDatabase.product();
+    return product.isKnown() && product.dialect() == Dialect.H2;
   }
 
   public Dialect dialect() throws SQLException {

@@ -1,5 +1,6 @@
 package io.dbrouter.internal.connection;
 
+import io.dbrouter.internal.record.RecordWatch;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +39,13 @@ final class Holdings {
     }
     return Stream.concat(Stream.ofNullable(home), loans.stream().filter(loan -> !loan.isApart()))
         .toList();
+  }
+
+  /** After a sign that the layout is no longer what their records said. */
+  void distrustRecords() {
+    Stream.concat(Stream.ofNullable(home), loans.stream())
+        .flatMap(held -> Stream.ofNullable(held.database.watch))
+        .forEach(RecordWatch::distrust);
   }
 
   boolean isEmpty() {

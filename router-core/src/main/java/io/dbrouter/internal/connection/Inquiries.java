@@ -68,6 +68,7 @@ public final class Inquiries {
   public static void search(Session session, Database database, Work<?> search)
       throws SQLException {
     Binding held = session.holdings().find(database);
+    session.layout().checkBeforeSearch(database);
     if (database.dialect() != Dialect.MYSQL) {
       if (held != null) {
         held.checkRecordForStatement(false);

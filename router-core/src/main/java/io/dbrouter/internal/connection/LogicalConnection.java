@@ -108,11 +108,18 @@ public final class LogicalConnection extends ForwardingConnection {
 
   @Override
   public Savepoint setSavepoint() throws SQLException {
-    return session.savepoint(null);
+    return savepoint(null);
   }
 
   @Override
   public Savepoint setSavepoint(String name) throws SQLException {
+    return savepoint(name);
+  }
+
+  private Savepoint savepoint(@Nullable String name) throws SQLException {
+    if (session.holdings().home() != null) { // starting anew would lose it
+      session.layout().passReturn();
+    }
     return session.savepoint(name);
   }
 

@@ -4,6 +4,8 @@ import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.placement.Period;
 import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.plan.TimeColumn;
+import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.record.RecordWatch;
 import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -113,7 +115,15 @@ public final class PeriodTables {
     lock.lock();
     try {
       NavigableMap<LocalDate, String> existing = list(connection, site);
-      if (!existing.containsKey(period)) {
+      RecordWatch watch = site.database().watch;
+      if (!existing.containsKey(period)
+          && site.table().column() != null
+          && watch != null
+          && isInLiveMove(connection, site)) {
+        throw new SQLException(
+            site.table().physicalName(period)
+                + " cannot be created during a live move, which would not see its rows. Finish or abort the move first.");
+      } else if (!existing.containsKey(period)) {
         build(connection, site, period, existing);
         log.info("{} now has {}.", site.database(), site.table().physicalName(period));
       } else if (!isWhole(site, period) && definitions.containsKey(site.table().name())) {
@@ -126,6 +136,11 @@ public final class PeriodTables {
     } finally {
       lock.unlock();
     }
+  }
+
+  private static boolean isInLiveMove(Connection connection, Site site) throws SQLException {
+    RecordTable.Stored stored = RecordTable.read(connection, site.database().name());
+    return stored != null && stored.record().state().isLive();
   }
 
   private void build(

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Hands out {@link LogicalConnection}s. */
 public final class RoutingDataSource implements DataSource {
   private final Databases databases;
+  private final Eras eras;
   private final Routes routes;
   private final StatementSource statements;
   private final Traffic traffic;
@@ -20,11 +21,13 @@ public final class RoutingDataSource implements DataSource {
 
   public RoutingDataSource(
       Databases databases,
+      Eras eras,
       Routes routes,
       StatementSource statements,
       Traffic traffic,
       Duration acrossLockTimeout) {
     this.databases = databases;
+    this.eras = eras;
     this.routes = routes;
     this.statements = statements;
     this.traffic = traffic;
@@ -55,7 +58,7 @@ public final class RoutingDataSource implements DataSource {
 
   @Override
   public Connection getConnection() {
-    return new LogicalConnection(this, new Session(acrossLockTimeout));
+    return new LogicalConnection(this, new Session(acrossLockTimeout, eras, databases.get(0)));
   }
 
   @Override

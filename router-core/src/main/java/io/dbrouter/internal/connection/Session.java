@@ -30,6 +30,8 @@ public final class Session {
   private final Holdings holdings = new Holdings();
   private final Leftovers leftovers = new Leftovers();
   private final Duration acrossLockTimeout;
+  private final LayoutGuard layout;
+  private final Database first;
 
   /** Those that have bound a write, even one that then failed. The first is the home. */
   private final List<Binding> writers = new ArrayList<>(1);
@@ -55,8 +57,57 @@ public final class Session {
   /** Once set, the transaction can only roll back. */
   private @Nullable Exception doom;
 
-  Session(Duration acrossLockTimeout) {
+  Session(Duration acrossLockTimeout, Eras eras, Database first) {
     this.acrossLockTimeout = acrossLockTimeout;
+    this.layout = new LayoutGuard(this, eras);
+    this.first = first;
+  }
+
+  public LayoutGuard layout() {
+    return layout;
+  }
+
+  Database firstDatabase() {
+    return first;
+  }
+
+  /** For a call outside any transaction. Like such a call, it may write to several databases. */
+  <T> T inOwnTransaction(LayoutGuard.Attempt<T> work) throws SQLException {
+    Mode callers = mode;
+    setMode(new Mode(false, callers.readOnly(), callers.isolation()));
+    acrossDatabases = true;
+    try {
+      T result = work.run();
+      commit();
+      setMode(callers);
+      return result;
+    } catch (SQLException | RuntimeException e) {
+      Failures.after(e, this::rollback);
+      Failures.after(e, () -> leaveTransaction(callers));
+      throw e;
+    }
+  }
+
+  /** A connection that is lost must not keep the session in a transaction. */
+  private void leaveTransaction(Mode callers) throws SQLException {
+    try {
+      forgetTransaction();
+      setMode(callers);
+    } catch (SQLException lost) {
+      mode = callers;
+      holdings.releaseAll();
+    }
+  }
+
+  /** Takes back what the first statement of a transaction has done so far. */
+  void restart() throws SQLException {
+    boolean across = acrossDatabases;
+    rollback();
+    acrossDatabases = across;
+  }
+
+  void failTransaction(SQLException reason) {
+    doom = inTransaction() ? reason : null;
   }
 
   Mode mode() {
@@ -131,6 +182,7 @@ public final class Session {
     }
     Binding binding = choose(database, writes);
     binding.checkRecordForStatement(writes);
+    layout.check(binding, writes);
     if (mode.autoCommit()) {
       return binding;
     }
@@ -179,7 +231,7 @@ public final class Session {
   }
 
   /** See {@link Copying}. */
-  void beginCopying(Database first) throws SQLException {
+  void beginCopying() throws SQLException {
     if (!hasCopied) {
       checkMayMix();
     }
@@ -194,7 +246,7 @@ public final class Session {
   }
 
   /** What the statement has left, such as the last id, is on the first database. */
-  void endCopying(Database first) {
+  void endCopying() {
     copying = false;
     leftovers.note(holdings.find(first), true, Set.of());
   }
@@ -318,6 +370,7 @@ public final class Session {
     checkNotDoomed();
     for (int i = 0; i < writers.size(); i++) {
       writers.get(i).checkRecordForCommit();
+      layout.checkForCommit(writers.get(i));
     }
   }
 
@@ -396,6 +449,7 @@ public final class Session {
     acrossDatabases = false;
     hasCopied = false;
     doom = null;
+    layout.forgetTransaction();
   }
 
   Savepoint savepoint(@Nullable String name) throws SQLException {

@@ -66,6 +66,9 @@ public final class SpanLease implements AutoCloseable {
     Mode own = new Mode(!atomic, session.mode().readOnly(), session.mode().isolation());
     Binding binding = holdings.add(database, own).setApart();
     binding.noteChange(writes);
+    held.put(database, binding.pin()); // so that it goes back if the check fails
+    session.layout().check(binding, false);
+    binding.unpin();
     return binding;
   }
 

@@ -1,19 +1,24 @@
 package io.dbrouter.internal.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.dbrouter.ShardRouter;
 import io.dbrouter.internal.connection.Catalogs;
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.connection.Databases;
+import io.dbrouter.internal.connection.Eras;
+import io.dbrouter.internal.connection.MoveJoiner;
 import io.dbrouter.internal.connection.Pools;
+import io.dbrouter.internal.connection.Presence;
 import io.dbrouter.internal.connection.RoutingDataSource;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.exec.Runner;
 import io.dbrouter.internal.key.KeyRules;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Topology;
-import io.dbrouter.internal.plan.Planner;
 import io.dbrouter.internal.plugin.Mappers;
 import io.dbrouter.internal.plugin.RouterPlugin;
+import io.dbrouter.internal.record.Instances;
 import io.dbrouter.internal.record.RecordedLayout;
 import io.dbrouter.internal.schema.LayoutCheck;
 import io.dbrouter.internal.schema.ListingCheck;
@@ -29,6 +34,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.apache.ibatis.mapping.Environment;
 import org.apache.ibatis.session.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +56,17 @@ public final class Engine {
   private final RoutingDataSource dataSource;
   private final Mappers mappers;
   private final PeriodKeeper periods;
+  private final Eras eras;
+  private final Presence presence;
+
+  /** It has no thread until something is scheduled. */
+  private final ScheduledExecutorService watcher =
+      Executors.newSingleThreadScheduledExecutor(
+          task -> {
+            Thread thread = new Thread(task, "db-router-layout");
+            thread.setDaemon(true);
+            return thread;
+          });
 
   public Engine(Settings settings, Map<String, Pools> pools) {
     MyBatisVersion.check();
@@ -65,18 +84,17 @@ public final class Engine {
             settings.defaultDatabase(),
             pools,
             recordTrust == null ? null : RecordedLayout.of(topology));
+    this.eras =
+        new Eras(
+            topology, settings.keyless(), routes, requireNonNullElse(recordTrust, Duration.ZERO));
+    this.presence = new Presence(databases.get(0), eras);
     Catalogs catalogs = new Catalogs(databases, settings.keyCaseChosen());
     this.periods = new PeriodKeeper(topology, databases, catalogs.periodTables());
-    Runner runner =
-        new Runner(
-            new Planner(settings.topology(), settings.keyless()),
-            routes,
-            databases,
-            catalogs,
-            traffic,
-            settings.gatherLimit());
+    Runner runner = new Runner(routes, databases, catalogs, traffic, settings.gatherLimit());
+
     this.dataSource =
-        new RoutingDataSource(databases, routes, runner, traffic, settings.acrossLockTimeout());
+        new RoutingDataSource(
+            databases, eras, routes, runner, traffic, settings.acrossLockTimeout());
     this.mappers = new Mappers(runner, keyRules);
     log.info(
         "Routing to {} databases x {} tables by the hash '{}'; unlisted tables live in {}.",
@@ -114,16 +132,35 @@ public final class Engine {
       plainTables.run(table -> false); // only a record tells that a start is the first
       createTables.run();
       new ListingCheck(topology, reachable).warn();
+    } else if (MoveJoiner.join(topology, reachable, databases, eras)) {
+      routes.expectChanges(presence::lookUp);
+      presence.beat();
+      createTables.run();
     } else {
       new LayoutCheck(topology, recordTrust, reachable, reachable.equals(all)).run(createTables);
     }
     plainTables.warnOfUnlisted();
     periods.start();
+    watchForMoves();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // the task logs its own failures
+  private void watchForMoves() {
+    if (recordTrust != null && !databases.isH2()) {
+      long beat = Instances.beat(recordTrust).toMillis();
+      watcher.scheduleWithFixedDelay(presence::beat, beat, beat, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  public Eras eras() {
+    return eras;
   }
 
   /** Ends the work in the background. */
   public void stop() {
     periods.stop();
+    watcher.shutdownNow();
+    presence.signOff();
   }
 
   /** Does now what is done in the background from time to time. */
@@ -170,7 +207,7 @@ public final class Engine {
   }
 
   public ShardRouter router() {
-    return new ThreadShardRouter(topology.main(), routes, traffic);
+    return new ThreadShardRouter("", routes, traffic);
   }
 
   /**

@@ -2,41 +2,41 @@ package io.dbrouter.internal.exec;
 
 import io.dbrouter.internal.connection.Session;
 import io.dbrouter.internal.plan.Catalog;
-import io.dbrouter.internal.plan.Plan;
-import io.dbrouter.internal.plan.Request;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Predicate;
 
 /** The calls that a statement has put off. They share one look at the tables of periods. */
 final class Batch {
   final Catalog catalog;
-  private final List<Writes.Entry> entries = new ArrayList<>();
-
-  /** By the indexes of the entries whose plans depend on that look. */
-  private final Map<Integer, Request> byPeriod = new HashMap<>();
+  private final List<Planned> calls = new ArrayList<>();
+  private final List<Parameters> parameters = new ArrayList<>();
 
   Batch(Catalog catalog) {
     this.catalog = catalog;
   }
 
-  void add(Request request, Writes.Entry entry) {
-    if (catalog.toldPeriods()) {
-      byPeriod.put(entries.size(), request);
-    }
-    entries.add(entry);
+  void add(Planned call, Parameters values) {
+    calls.add(call);
+    parameters.add(values);
   }
 
-  /** An update must not miss a table that was made after it was added. */
+  boolean has(Predicate<Planned> kind) {
+    return calls.stream().anyMatch(kind);
+  }
+
+  /** A write must not miss a table that was made, or a layout that came, after it was added. */
   List<Writes.Entry> entries(Runner runner, Session session) throws SQLException {
-    if (!byPeriod.isEmpty() && catalog.periods().isOutdated()) {
-      Catalog fresh = runner.catalogs.of(session);
-      for (Map.Entry<Integer, Request> call : byPeriod.entrySet()) {
-        Plan plan = runner.planner.plan(call.getValue().seeing(fresh));
-        entries.set(call.getKey(), new Writes.Entry(plan, entries.get(call.getKey()).parameters()));
-      }
+    Catalog fresh =
+        catalog.toldPeriods() && catalog.periods().isOutdated()
+            ? runner.catalogs.of(session)
+            : null;
+    List<Writes.Entry> entries = new ArrayList<>(calls.size());
+    for (Planned call : calls) {
+      Planned now =
+          fresh == null ? call.in(session) : Planned.of(call.request().seeing(fresh), session);
+      entries.add(new Writes.Entry(now.plan(), parameters.get(entries.size())));
     }
     return entries;
   }

@@ -2,6 +2,7 @@ package io.dbrouter.internal.exec;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.internal.connection.Session;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.plan.Plan;
 import io.dbrouter.internal.scope.Route;
@@ -24,6 +25,7 @@ final class Mirror {
   private final List<Writes.Step> steps;
   private final Plan.Broadcast plan;
   private final Connection first;
+  private final List<Plan.Part> others;
 
   /** The writes themselves. */
   interface Action {
@@ -31,7 +33,8 @@ final class Mirror {
   }
 
   /** All steps change the same tables. */
-  Mirror(Execution execution, List<Writes.Step> steps) {
+  Mirror(Execution execution, List<Plan.Part> copies, List<Writes.Step> steps) {
+    this.others = copies.subList(1, copies.size());
     this.execution = execution;
     this.steps = steps;
     this.plan = requireNonNull(steps.get(0).broadcast);
@@ -39,8 +42,9 @@ final class Mirror {
   }
 
   /** One for each copy, so that an execution holds a connection to each. */
-  static List<Plan.Part> copies(Runner runner) {
+  static List<Plan.Part> copies(Runner runner, Session session) {
     return runner.databases.shards().stream()
+        .limit(session.layout().era().topology().databases().size())
         .map(
             shard ->
                 new Plan.Part(
@@ -49,7 +53,7 @@ final class Mirror {
   }
 
   void run(Action writes) throws SQLException {
-    List<Plan.Part> others = copies(execution.runner).stream().skip(1).toList();
+
     if (others.isEmpty()) {
       writes.run();
       return;

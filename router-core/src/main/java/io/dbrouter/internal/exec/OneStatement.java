@@ -48,6 +48,10 @@ final class OneStatement implements Outcome {
       earlier.close();
     }
     Binding binding = bind(runner, session, plan);
+    if (!session.inTransaction()
+        && (plan.analysis() == null || plan.analysis().syntax().statements().size() > 1)) {
+      session.layout().passReturn(); // a failure may leave a part of it done
+    }
     try {
       OneStatement one = kept;
       if (one != null && one.binding.equals(binding) && !one.statement.isClosed()) {
@@ -75,7 +79,7 @@ final class OneStatement implements Outcome {
     } else if (analysis.broadcastUse() == BroadcastUse.LOCKS
         && plan.writes()
         && session.inTransaction()) {
-      try (var unused = Copying.begin(session, database)) {
+      try (var unused = Copying.begin(session)) {
         return session.bind(database, true, analysis.sessionUses(), true);
       }
     }
@@ -133,6 +137,10 @@ final class OneStatement implements Outcome {
       args[0] = sql.text();
     }
     return Proxies.forward(statement, method, args);
+  }
+
+  int updateCount() throws SQLException {
+    return statement.getUpdateCount();
   }
 
   Connection connection() {

@@ -106,6 +106,7 @@ final class Parameters implements IntFunction<@Nullable Object>, Setters {
   private static final class StreamValue {
     private byte[] start;
     private @Nullable InputStream rest;
+    private boolean spent;
 
     StreamValue(InputStream stream, long length) throws IOException {
       this.start = stream.readNBytes((int) Math.min(length, READ_AT_ONCE));
@@ -116,7 +117,11 @@ final class Parameters implements IntFunction<@Nullable Object>, Setters {
       InputStream all = new ByteArrayInputStream(start);
       if (rest == null) {
         return all;
+      } else if (spent) {
+        throw new SQLException(
+            "A parameter's stream has been sent already, and cannot be sent again. Repeat the call with a new one.");
       } else if (once) {
+        spent = true;
         return new SequenceInputStream(all, rest);
       }
       try {

@@ -3,6 +3,8 @@ package io.dbrouter.internal.exec;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.dbrouter.internal.connection.Era;
+import io.dbrouter.internal.connection.LayoutGuard;
 import io.dbrouter.internal.connection.LogicalConnection;
 import io.dbrouter.internal.connection.Preparation;
 import io.dbrouter.internal.connection.Proxies;
@@ -48,8 +50,6 @@ public final class RoutedStatement implements Proxies.Handler {
   private @Nullable Outcome outcome;
   private boolean closed;
 
-  private record Planned(Request request, Plan plan) {}
-
   RoutedStatement(
       Runner runner, LogicalConnection connection, @Nullable String sql, Preparation preparation) {
     this.runner = runner;
@@ -84,13 +84,13 @@ public final class RoutedStatement implements Proxies.Handler {
     }
     Catalog catalog = batch != null ? batch.catalog : runner.catalogs.of(session);
     Request request = new Request(caller, sql, scope(), parameters, Request.UNCUT, catalog);
-    Plan plan = runner.planner.plan(request);
-    if (Traffic.isLogging() && !(plan instanceof Plan.Single single && !single.counted())) {
-      for (String reason : runner.planner.reasons(request)) {
+    Planned call = Planned.of(request, session);
+    if (Traffic.isLogging() && !(call.plan() instanceof Plan.Single single && !single.counted())) {
+      for (String reason : call.era().planner().reasons(call.request())) {
         Traffic.log(caller.name(), reason);
       }
     }
-    return new Planned(request, plan);
+    return call;
   }
 
   private Route scope() {
@@ -145,7 +145,14 @@ public final class RoutedStatement implements Proxies.Handler {
   private @Nullable Object dispatch(String name, Method method, Object[] args) throws SQLException {
     switch (name) {
       case "execute", "executeQuery", "executeUpdate", "executeLargeUpdate" -> {
-        return execute(takePlan(args), method, args);
+        Planned call = takePlan(args);
+        Session session = connection.session();
+        return session
+            .layout()
+            .run(
+                call.changesShards(),
+                call.reachesShardByDefault(),
+                () -> executeAndConfirm(call.in(session), method, args));
       }
       case "executeBatch" -> {
         return LongStream.of(executeBatch()).mapToInt(Writes::narrow).toArray();
@@ -156,7 +163,7 @@ public final class RoutedStatement implements Proxies.Handler {
       case "addBatch" -> {
         Planned call = takePlan(args);
         batch = batch == null ? new Batch(call.request().catalog()) : batch;
-        batch.add(call.request(), new Writes.Entry(call.plan(), parameters));
+        batch.add(call, parameters);
         parameters = parameters.copy();
       }
       case "clearBatch" -> batch = null;
@@ -220,7 +227,8 @@ public final class RoutedStatement implements Proxies.Handler {
             parameters,
             Request.UNCUT,
             runner.catalogs.of(connection.session()));
-    return open(runner.planner.sample(request));
+    Era era = connection.session().layout().era();
+    return open(era.planner().sample(connection.session().layout().adopt(request, era)));
   }
 
   private OneStatement open(Plan.Single plan) throws SQLException {
@@ -249,6 +257,19 @@ public final class RoutedStatement implements Proxies.Handler {
             });
   }
 
+  private Object executeAndConfirm(Planned call, Method method, Object[] args) throws SQLException {
+    Object result = requireNonNull(execute(call, method, args));
+    LayoutGuard layout = connection.session().layout();
+    if (layout.needsConfirmation()) {
+      if (call.changesShards()) {
+        layout.confirmWrite(outcome instanceof OneStatement one ? one.updateCount() : -1);
+      } else {
+        layout.confirmRead();
+      }
+    }
+    return result;
+  }
+
   /**
    * A period's table may have come or gone since it was last seen, so the call gets a second try.
    */
@@ -263,7 +284,7 @@ public final class RoutedStatement implements Proxies.Handler {
         throw e;
       }
       endOutcome();
-      return execute(runner.planner.plan(call.request().seeing(fresh)), method, args);
+      return execute(call.era().planner().plan(call.request().seeing(fresh)), method, args);
     }
   }
 
@@ -338,12 +359,27 @@ public final class RoutedStatement implements Proxies.Handler {
   private long[] executeBatch() throws SQLException {
     Batch calls = batch;
     batch = null;
+    return connection
+        .session()
+        .layout()
+        .run(
+            calls != null && calls.has(Planned::changesShards),
+            calls != null && calls.has(Planned::reachesShardByDefault),
+            () -> executeBatch(calls));
+  }
+
+  private long[] executeBatch(@Nullable Batch calls) throws SQLException {
     endOutcome();
     // As with a driver's own batch, the timeout bounds each physical statement and not the whole.
     try (Watch watch = new Watch(0)) {
       Writes writes = new Writes(call(watch), null);
       outcome = writes;
-      return writes.run(calls == null ? List.of() : calls.entries(runner, connection.session()));
+      long[] counts =
+          writes.run(calls == null ? List.of() : calls.entries(runner, connection.session()));
+      if (connection.session().layout().needsConfirmation()) {
+        connection.session().layout().confirmWrite(-1);
+      }
+      return counts;
     } catch (SQLException e) {
       if (calls != null) {
         missesPeriod(calls.catalog, e);

@@ -8,7 +8,6 @@ import io.dbrouter.internal.connection.Preparation;
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.connection.StatementSource;
 import io.dbrouter.internal.plan.Plan;
-import io.dbrouter.internal.plan.Planner;
 import io.dbrouter.internal.scope.Routes;
 import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.traffic.Traffic;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What all statements of one router share. */
 public final class Runner implements StatementSource {
-  final Planner planner;
+
   final Routes routes;
   final Databases databases;
   final Catalogs catalogs;
@@ -30,14 +29,9 @@ public final class Runner implements StatementSource {
   private final Map<Database, Ordering> orderings = new ConcurrentHashMap<>();
 
   public Runner(
-      Planner planner,
-      Routes routes,
-      Databases databases,
-      Catalogs catalogs,
-      Traffic traffic,
-      int gatherLimit) {
+      Routes routes, Databases databases, Catalogs catalogs, Traffic traffic, int gatherLimit) {
     this.gatherLimit = gatherLimit;
-    this.planner = planner;
+
     this.routes = routes;
     this.databases = databases;
     this.catalogs = catalogs;

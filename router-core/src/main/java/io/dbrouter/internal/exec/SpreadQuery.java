@@ -19,8 +19,10 @@ final class SpreadQuery implements Outcome {
             ? merge(call, read)
             : new Finisher(call, (Plan.Finish) plan).run();
     result = rows;
-    unread = rows;
-    return rows;
+    // The parts of a stream may run only when their rows are wanted.
+    var confirmation = call.streamed() ? call.session().layout().laterConfirmation() : null;
+    unread = confirmation == null ? rows : ConfirmedRows.of(rows, confirmation);
+    return unread;
   }
 
   private static ResultSet merge(Call call, Plan.Read read) throws SQLException {

@@ -151,22 +151,32 @@ final class Writes implements Outcome {
     Execution own =
         new Execution(call, steps.stream().map(step -> step.part).toList(), true, atomic);
     execution = own;
+    noteEffect();
     run(own, batches);
     own.commit();
   }
 
   private void runOnCopies() throws SQLException {
-    try (Copying copying = Copying.begin(call.session(), runner.databases.get(0))) {
-      Execution own = new Execution(call, Mirror.copies(runner), true, true);
+    try (Copying copying = Copying.begin(call.session())) {
+      List<Plan.Part> copies = Mirror.copies(runner, call.session());
+      Execution own = new Execution(call, copies, true, true);
       execution = own;
       try {
-        new Mirror(own, steps).run(() -> run(own, batches()));
+        new Mirror(own, copies, steps).run(() -> run(own, batches()));
         own.commit();
       } catch (SQLException | RuntimeException e) {
         Failures.after(e, this); // while its savepoint still exists
         throw e;
       }
       copying.commit();
+    }
+    noteEffect();
+  }
+
+  /** Outside a transaction, a second try in another layout would repeat what has been written. */
+  private void noteEffect() {
+    if (!call.session().inTransaction()) {
+      call.session().layout().passReturn();
     }
   }
 

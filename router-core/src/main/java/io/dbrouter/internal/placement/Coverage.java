@@ -88,7 +88,8 @@ public final class Coverage {
     return count;
   }
 
-  private static List<String> sampleKeys(int round, SplittableRandom random) {
+  /** Keys of the usual kinds. */
+  public static List<String> sampleKeys(int round, SplittableRandom random) {
     return List.of(
         Integer.toString(round),
         Long.toString(random.nextLong() >>> random.nextInt(1, 48)),

@@ -23,7 +23,7 @@ public final class Tables {
   }
 
   /** {@code listsNone} says that no table of any kind or group is listed. */
-  Tables(Collection<Table> listed, Names names, boolean listsNone) {
+  public Tables(Collection<Table> listed, Names names, boolean listsNone) {
     this.listsNone = listsNone;
     names.suffixes().forEach(suffix -> suffixes.add(fold(suffix)));
     for (Table table : listed) {

@@ -1,5 +1,6 @@
 package io.dbrouter.internal.placement;
 
+import io.dbrouter.HashStrategy;
 import io.dbrouter.internal.error.Misconfiguration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -15,9 +16,12 @@ public final class Topology {
   private final Map<String, LogicalTable> tables = new LinkedHashMap<>();
   private final Map<String, ShardMap> groupsByTable = new HashMap<>();
   private final ShardMap main;
+  private final List<HashStrategy> hashes;
 
   /** The first group is the main one. {@code others} are the broadcast and the period tables. */
-  public Topology(List<ShardMap> groups, List<? extends LogicalTable> others) {
+  public Topology(
+      List<ShardMap> groups, List<? extends LogicalTable> others, List<HashStrategy> hashes) {
+    this.hashes = hashes;
     this.main = groups.get(0);
     for (ShardMap group : groups) {
       this.groups.put(Tables.fold(group.name()), group);
@@ -28,7 +32,7 @@ public final class Topology {
   }
 
   public static Topology of(ShardMap only) {
-    return new Topology(List.of(only), List.of());
+    return new Topology(List.of(only), List.of(), List.of());
   }
 
   private void add(LogicalTable table, ShardMap group) {
@@ -37,6 +41,11 @@ public final class Topology {
           "db-router.tables lists " + table.name() + " twice.", "Remove one of the entries.");
     }
     groupsByTable.put(Tables.fold(table.name()), group);
+  }
+
+  /** All hashes that the configuration could have chosen. */
+  public List<HashStrategy> hashes() {
+    return hashes;
   }
 
   /** The group of the tables that name none. */

@@ -110,7 +110,7 @@ public final class TopologyBuilder {
         throw e.inGroup(group.name());
       }
     }
-    Topology topology = new Topology(maps, others);
+    Topology topology = new Topology(maps, others, hashes);
     topology.listed().forEach(table -> checkNameIsFree(table, topology));
     return topology;
   }

@@ -3,6 +3,7 @@ package io.dbrouter.internal.plan;
 import io.dbrouter.internal.placement.BroadcastTable;
 import io.dbrouter.internal.placement.LogicalTable;
 import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.placement.Transition;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Expr;
@@ -50,10 +51,10 @@ public final class Analysis {
   final List<Store> timeStores;
   final boolean hasPeriods;
 
-  private Analysis(Syntax syntax, Topology topology) {
+  private Analysis(Syntax syntax, Topology topology, @Nullable Transition hidden) {
     this.syntax = syntax;
     this.byNumber = new TableUse[syntax.tables().size()];
-    syntax.tables().forEach(source -> classify(source, topology));
+    syntax.tables().forEach(source -> classify(source, topology, hidden));
     this.template = new Template(syntax, number -> takesSuffix(byNumber[number]));
     this.sessionUses = SessionUse.of(syntax);
     this.namedPhysically =
@@ -107,7 +108,12 @@ public final class Analysis {
 
   /** Refuses a text that the router cannot be sure to rewrite rightly. */
   public static Analysis of(String sql, Dialect dialect, Topology topology) {
-    Analysis analysis = new Analysis(Syntax.parse(sql, dialect), topology);
+    return of(sql, dialect, topology, null);
+  }
+
+  /** With {@code hidden}, the text reads views in place of the tables that rows have left. */
+  static Analysis of(String sql, Dialect dialect, Topology topology, @Nullable Transition hidden) {
+    Analysis analysis = new Analysis(Syntax.parse(sql, dialect), topology, hidden);
     analysis.checkClear(topology);
     return analysis;
   }
@@ -116,7 +122,7 @@ public final class Analysis {
     return use != null && use.takesSuffix();
   }
 
-  private void classify(Source.Named source, Topology topology) {
+  private void classify(Source.Named source, Topology topology, @Nullable Transition hidden) {
     Tokens tokens = tokens();
     String name = tokens.name(source.name());
     LogicalTable table = topology.find(name);
@@ -135,9 +141,34 @@ public final class Analysis {
       broadcast.add(source);
       return;
     }
-    TableUse use = new TableUse(sharded.size(), source, table, topology.groupOf(table), tokens);
+    TableUse use =
+        new TableUse(
+            sharded.size(),
+            source,
+            table,
+            topology.groupOf(table),
+            tokens,
+            hidden != null && hidden.fills(table) && !getsNewRows(source) ? hidden : null);
     sharded.add(use);
     byNumber[source.number()] = use;
+  }
+
+  boolean getsNewRows(Source.Named source) {
+    return syntax.changes().stream()
+        .anyMatch(change -> source.equals(change.target()) && !change.insertions().isEmpty());
+  }
+
+  /** Whether it may change a listed table in a way that no trigger sees, as DDL and TRUNCATE do. */
+  public boolean redefinesListed() {
+    return namesListed()
+        && (changesSchema
+            || syntax.statements().stream()
+                .anyMatch(each -> tokens().is(each.span().from(), "TRUNCATE")));
+  }
+
+  /** By its logical name, or by a physical one. */
+  public boolean namesListed() {
+    return !sharded.isEmpty() || !broadcast.isEmpty() || namedPhysically != null;
   }
 
   private void checkClear(Topology tables) {
@@ -205,7 +236,7 @@ public final class Analysis {
   }
 
   /** The split table of which the text has a physical name, if any. */
-  @Nullable LogicalTable namedPhysically() {
+  public @Nullable LogicalTable namedPhysically() {
     return namedPhysically;
   }
 

@@ -1,10 +1,13 @@
 package io.dbrouter.internal.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.placement.Hashes;
 import io.dbrouter.internal.placement.LogicalTable;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.placement.Transition;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.EmptyList;
@@ -35,13 +38,41 @@ public final class Planner {
   private final TextCache<Analysis> analyses = new TextCache<>(CACHE_BYTES, Analysis::bytes);
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
+  /** Set in the planner that reads views. */
+  private final @Nullable Transition hidden;
+
+  /** Takes over the calls that could meet the rows that a live move has left behind. */
+  private final @Nullable Planner overViews;
+
   public Planner(Topology topology, Keyless keyless) {
+    this(topology, keyless, null, null);
+  }
+
+  private Planner(
+      Topology topology,
+      Keyless keyless,
+      @Nullable Transition hidden,
+      @Nullable Planner overViews) {
     this.topology = topology;
     this.keyless = keyless;
+    this.hidden = hidden;
+    this.overViews = overViews;
+  }
+
+  /** For the time from a live move's switch to its finish. */
+  public static Planner afterSwitch(Transition move, Keyless keyless) {
+    return new Planner(move.to(), keyless, null, new Planner(move.to(), keyless, move, null));
   }
 
   /** The plan, or a refusal. */
   public Plan plan(Request request) throws SQLException {
+    Analysis known = overViews == null ? null : analyzeIfClear(request);
+    if (overViews != null
+        && known != null
+        && LeftRows.mayBeMet(known, request, requireNonNull(overViews.hidden))) {
+      return overViews.plan(
+          request.with(LeftRows.withoutIndexHints(known.tokens()), request.firstParameter()));
+    }
     Route scope = request.scope();
     if (scope instanceof Route.Keys keys && keys.texts().isEmpty()) {
       String sql = EmptyList.check(request.sql(), request.catalog().dialect()).repaired();
@@ -122,10 +153,19 @@ public final class Planner {
   Analysis analyze(Request request) throws SQLException {
     Analysis analysis = analyses.get(request.sql());
     if (analysis == null) {
-      analysis = Analysis.of(request.sql(), request.catalog().dialect(), topology);
+      analysis = Analysis.of(request.sql(), request.catalog().dialect(), topology, hidden);
       analyses.put(request.sql(), analysis);
     }
     return analysis;
+  }
+
+  /** Null for a text that the router cannot read. */
+  public @Nullable Analysis analyzeIfClear(Request request) throws SQLException {
+    try {
+      return analyze(request);
+    } catch (Refusal unclear) {
+      return null;
+    }
   }
 
   /** Plain JDBC runs as it is written, unless its tables need a plan. */

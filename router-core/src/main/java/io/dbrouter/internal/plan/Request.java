@@ -35,7 +35,7 @@ public record Request(
     return new Request(caller, sql, scope, values, firstParameter, other);
   }
 
-  Request under(Route other) {
+  public Request under(Route other) {
     return new Request(caller, sql, other, values, firstParameter, catalog);
   }
 

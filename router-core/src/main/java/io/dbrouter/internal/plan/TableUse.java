@@ -5,6 +5,7 @@ import io.dbrouter.internal.placement.Period;
 import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
+import io.dbrouter.internal.placement.Transition;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Source;
 import io.dbrouter.internal.sql.Tokens;
@@ -19,7 +20,17 @@ public final class TableUse {
   private final LogicalTable logical;
   private final Tokens tokens;
 
-  TableUse(int index, Source.Named source, LogicalTable logical, ShardMap group, Tokens tokens) {
+  /** Set while this place in the text must not see the rows that a live move has taken away. */
+  private final @Nullable Transition hidden;
+
+  TableUse(
+      int index,
+      Source.Named source,
+      LogicalTable logical,
+      ShardMap group,
+      Tokens tokens,
+      @Nullable Transition hidden) {
+    this.hidden = hidden;
     this.index = index;
     this.source = source;
     this.logical = logical;
@@ -62,7 +73,7 @@ public final class TableUse {
   }
 
   boolean takesSuffix() {
-    return table.split() || logical instanceof PeriodTable;
+    return table.split() || logical instanceof PeriodTable || hidden != null;
   }
 
   /** A table by period with no key lives there, as if in one slot. */
@@ -103,6 +114,14 @@ public final class TableUse {
   }
 
   String suffix(Place place) {
+    String own = physicalSuffix(place);
+    return hidden != null
+            && hidden.drains(logical, database(place.slot()), table.split() ? own : "")
+        ? own + Transition.VIEW_SUFFIX
+        : own;
+  }
+
+  private String physicalSuffix(Place place) {
     return table.split() ? group.names().suffixes().get(index(place)) : place.period();
   }
 
@@ -117,6 +136,6 @@ public final class TableUse {
             ? ""
             : group.names().databases().get(database(place.slot())) + ".")
         + table.name()
-        + suffix(place);
+        + physicalSuffix(place);
   }
 }

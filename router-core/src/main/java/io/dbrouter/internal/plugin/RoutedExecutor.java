@@ -1,6 +1,7 @@
 package io.dbrouter.internal.plugin;
 
 import io.dbrouter.internal.connection.LogicalConnection;
+import io.dbrouter.internal.connection.Session;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.scope.Routes;
@@ -80,6 +81,9 @@ final class RoutedExecutor implements Executor {
    */
   private void addTo(CacheKey key, MappedStatement statement, Route route) {
     key.update(route.id());
+    if (routes.isInEarlierLayout()) { // where the same route stands for other rows
+      key.update("earlier");
+    }
     // Whether a service's route confines the statement may depend on the key itself.
     if (route instanceof Route.Key own
         && own.rule() != null
@@ -157,7 +161,11 @@ final class RoutedExecutor implements Executor {
       if (route instanceof Route.Keys keys && keys.texts().isEmpty()) {
         return noUpdate(statement, parameter);
       } else if (statement.getKeyGenerator() instanceof SelectKeyGenerator generator) {
-        return updateWithSelectKey(statement, parameter, route, generator);
+        flushFor(generator); // what waits from earlier calls would not be repeated
+        // The key and its statement must run in one layout, so a switch repeats both.
+        return session()
+            .layout()
+            .run(true, false, () -> updateWithSelectKey(statement, parameter, route, generator));
       }
       try (var unused = routes.enterStatement(route, null)) {
         return delegate.update(statement, parameter);
@@ -165,6 +173,10 @@ final class RoutedExecutor implements Executor {
     } catch (RuntimeException e) {
       throw traffic.failed(e);
     }
+  }
+
+  private Session session() throws SQLException {
+    return delegate.getTransaction().getConnection().unwrap(LogicalConnection.class).session();
   }
 
   /** The SQL of an empty collection is broken, so it does not run. */
@@ -183,12 +195,16 @@ final class RoutedExecutor implements Executor {
             mappers, delegate.getTransaction().getConnection(), statement, parameter, route);
     try (var unused = routes.enterStatement(route, place)) {
       int count = delegate.update(statement, parameter);
-      if (base instanceof BatchExecutor && !Internals.runsBefore(generator)) {
-        // At a later flush the route would be gone, and every row would get the last row's id.
-        flushedEarly = flushedEarly.isEmpty() ? new ArrayList<>() : flushedEarly;
-        flushedEarly.addAll(delegate.flushStatements());
-      }
+      flushFor(generator);
       return count;
+    }
+  }
+
+  /** At a later flush the route would be gone, and every row would get the last row's id. */
+  private void flushFor(SelectKeyGenerator generator) throws SQLException {
+    if (base instanceof BatchExecutor && !Internals.runsBefore(generator)) {
+      flushedEarly = flushedEarly.isEmpty() ? new ArrayList<>() : flushedEarly;
+      flushedEarly.addAll(delegate.flushStatements());
     }
   }
 
@@ -212,12 +228,7 @@ final class RoutedExecutor implements Executor {
     flushedEarly = List.of();
     try {
       // Under Spring this comes before the real commit, and would publish doomed rows to the cache.
-      delegate
-          .getTransaction()
-          .getConnection()
-          .unwrap(LogicalConnection.class)
-          .session()
-          .checkCanCommit();
+      session().checkCanCommit();
       delegate.commit(required);
     } catch (RuntimeException e) {
       throw traffic.failed(e);

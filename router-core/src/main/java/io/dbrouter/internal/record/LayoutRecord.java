@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param number which database this is, counted from 1
  * @param trust how long an application may go on without reading the record again
- * @param move present exactly while the state is COPYING or SWITCHED
+ * @param move present exactly while the state is one of a move
  */
 public record LayoutRecord(
     int number, RecordedLayout layout, Duration trust, State state, @Nullable Move move) {
@@ -35,8 +35,28 @@ public record LayoutRecord(
     COPYING,
     /** Only in the first database: the move can no longer be undone. */
     SWITCHED,
+    /** A live move logs all changes, and applications use the old layout. */
+    LOGGING,
+    /**
+     * A live move may switch at any time. Applications ask the {@link Fence} before each statement.
+     */
+    FENCED,
+    /**
+     * As FENCED, while the tool changes the tables' definitions. On MySQL, a transaction that may
+     * write takes the fence for its first read too, or the change could deadlock with it.
+     */
+    ALTERING,
     /** No part of the layout any more. */
-    RETIRED
+    RETIRED;
+
+    /** Whether it is a state of a move under which applications go on. */
+    public boolean isLive() {
+      return this == LOGGING || isFenced();
+    }
+
+    public boolean isFenced() {
+      return this == FENCED || this == ALTERING;
+    }
   }
 
   /**
@@ -59,7 +79,9 @@ public record LayoutRecord(
                   + "] to ["
                   + move.target()
                   + "].",
-              "Let 'db-router reshard run' finish, run it again if it has stopped, or undo it with 'db-router reshard abort'."));
+              state.isLive()
+                  ? "Use one of those two layouts, and the old one only before the switch."
+                  : "Let 'db-router reshard run' finish, run it again if it has stopped, or undo it with 'db-router reshard abort'."));
     }
     if (!layout.agreesWith(expected)) {
       return Optional.of(
@@ -92,13 +114,20 @@ public record LayoutRecord(
                 "Correct the URLs: two are swapped, or lead to the same database."));
   }
 
+  /** In another state of the same move. */
+  public LayoutRecord in(State next) {
+    return new LayoutRecord(number, layout, trust, next, move);
+  }
+
   public LayoutRecord settledAs(State settled, RecordedLayout current) {
     return new LayoutRecord(number, current, trust, settled, null);
   }
 
   /** Format 1 wherever it can describe the layouts, so that the first release can read it. */
   int format() {
-    return Math.max(layout.format(), move == null ? 1 : move.target().format());
+    return state.isLive()
+        ? 2
+        : Math.max(layout.format(), move == null ? 1 : move.target().format());
   }
 
   /** As sorted lines of a properties file, in ASCII. */
@@ -135,7 +164,7 @@ public record LayoutRecord(
         RecordedLayout.load("", entries),
         Duration.ofMillis(Long.parseLong(entry(entries, "trust-millis"))),
         state,
-        state == State.COPYING || state == State.SWITCHED
+        state == State.COPYING || state == State.SWITCHED || state.isLive()
             ? new Move(
                 RecordedLayout.load("to.", entries),
                 Boolean.parseBoolean(entry(entries, "was-recorded")))

@@ -75,7 +75,7 @@ public sealed interface Route {
   record Shard(ShardMap group, int database, int table) implements Route {}
 
   /** A whole database, for the tables that are not split. */
-  record Database(int database) implements Route {}
+  record Database(ShardMap group, int database) implements Route {}
 
   /** Where a selectKey runs: with its parent statement, unless it names tables of another group. */
   record Beside(int database, int table, boolean writes, @Nullable ShardMap parentGroup)

@@ -1,24 +1,79 @@
 package io.dbrouter.internal.scope;
 
 import io.dbrouter.RoutingException;
+import io.dbrouter.Shard;
 import io.dbrouter.ShardRouter;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.key.KeyRule;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Topology;
 import java.lang.reflect.Method;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps each thread's stack of scopes. */
 public final class Routes {
   private final ThreadLocal<@Nullable Frame> innermost;
-  private final Topology topology;
+  private final Topology configured;
+  private volatile Topology topology;
+  private volatile Runnable refresh = () -> {};
+
+  /** During a live move: the shards that callers were given, each with the group that it is of. */
+  private final Map<Shard, ShardMap> origins = Collections.synchronizedMap(new IdentityHashMap<>());
+
+  private final Map<List<Object>, Shard> shards = new ConcurrentHashMap<>();
+  private volatile boolean changeable;
 
   public Routes(Topology topology) {
+    this.configured = topology;
     this.topology = topology;
     this.innermost = new ThreadLocal<>(); // not static: two routers in one JVM keep apart
+  }
+
+  /** Says that a live move may change the topology. {@code lookUp} then finds the present one. */
+  public void expectChanges(Runnable lookUp) {
+    refresh = lookUp;
+    changeable = true;
+  }
+
+  /** New routes are made in this one. */
+  public void use(Topology present) {
+    topology = present;
+  }
+
+  /** Whether routes are made in the layout that a live move starts from. */
+  public boolean isInEarlierLayout() {
+    return !topology.equals(configured);
+  }
+
+  /** For a caller that will name shards itself, and so cannot follow a switch. */
+  ShardMap presentGroup(String name) {
+    refresh.run();
+    return group(name);
+  }
+
+  Shard shard(ShardMap group, int slot) {
+    if (!changeable) {
+      return group.shard(slot);
+    }
+    return shards.computeIfAbsent(
+        List.of(group, slot),
+        unused -> {
+          Shard shard = group.shard(slot);
+          origins.put(shard, group);
+          return shard;
+        });
+  }
+
+  /** The layout that a shard was found in. One that the caller has made is of the present one. */
+  ShardMap groupOf(Shard shard, String name) {
+    ShardMap origin = changeable ? origins.get(shard) : null;
+    return origin != null && origin.name().equalsIgnoreCase(name) ? origin : presentGroup(name);
   }
 
   /** The scope of the statement that is running, or else the thread's. */

@@ -14,24 +14,25 @@ import org.jspecify.annotations.Nullable;
 
 /** The public face of {@link Routes}. */
 public final class ThreadShardRouter implements ShardRouter {
-  private final ShardMap map;
+  private final String group;
   private final Routes routes;
   private final Traffic traffic;
 
-  public ThreadShardRouter(ShardMap map, Routes routes, Traffic traffic) {
+  public ThreadShardRouter(String group, Routes routes, Traffic traffic) {
     this.traffic = traffic;
-    this.map = map;
+    this.group = group;
     this.routes = routes;
   }
 
   @Override
   public ShardRouter group(String name) {
-    return new ThreadShardRouter(routes.group(name), routes, traffic);
+    return new ThreadShardRouter(routes.group(name).name(), routes, traffic);
   }
 
   @Override
   public Shard locate(Object key) {
-    return map.shard(map.placement().slot(Keys.text(key, "The key")));
+    ShardMap map = routes.presentGroup(group);
+    return routes.shard(map, map.placement().slot(Keys.text(key, "The key")));
   }
 
   @Override
@@ -66,9 +67,10 @@ public final class ThreadShardRouter implements ShardRouter {
 
   @Override
   public void forEachShard(Consumer<Shard> work) {
+    ShardMap map = routes.presentGroup(group);
     Layout layout = map.layout();
     for (int slot = 0; slot < layout.slots(); slot++) {
-      Shard shard = map.shard(slot);
+      Shard shard = routes.shard(map, slot);
       runOn(
           new Route.Shard(map, layout.database(slot), layout.table(slot)),
           () -> work.accept(shard));
@@ -77,18 +79,20 @@ public final class ThreadShardRouter implements ShardRouter {
 
   @Override
   public void forEachDatabase(Consumer<String> work) {
+    ShardMap map = routes.presentGroup(group);
     for (int database = 0; database < map.layout().dbCount(); database++) {
       String name = map.names().databases().get(database);
-      runOn(new Route.Database(database), () -> work.accept(name));
+      runOn(new Route.Database(map, database), () -> work.accept(name));
     }
   }
 
   @Override
   public Optional<Shard> current() {
     Route route = routes.enclosing();
-    return !map.equals(route.group()) || route.table() < 0
+    ShardMap map = route.group();
+    return map == null || !map.name().equals(group) || route.table() < 0
         ? Optional.empty()
-        : Optional.of(map.names().shard(route.database(), route.table()));
+        : Optional.of(routes.shard(map, route.database() * map.layout().tbCount() + route.table()));
   }
 
   @Override
@@ -122,8 +126,9 @@ public final class ThreadShardRouter implements ShardRouter {
 
   private Route resolve(@Nullable Object keyOrShard) {
     if (!(keyOrShard instanceof Shard shard)) {
-      return Routes.toKey(map, Keys.text(keyOrShard, "The key"), null);
+      return Routes.toKey(routes.group(group), Keys.text(keyOrShard, "The key"), null);
     }
+    ShardMap map = routes.groupOf(shard, group);
     int database = map.names().databases().indexOf(shard.database());
     int table = map.names().suffixes().indexOf(shard.tableSuffix());
     if (database < 0 || table < 0) {

@@ -72,7 +72,7 @@ public final class Traffic {
     if (start != 0) {
       calls[position(database)].increment();
       nanos[position(database)].add(System.nanoTime() - start);
-      if (table >= 0) {
+      if (table >= 0 && table < tableCalls.length) { // a move may start from more tables
         tableCalls[table].increment();
       }
     }

@@ -32,7 +32,7 @@ class ShardRouterTest {
         new Placement(new Layout(2, 4), Hashes.named("jump", Hashes.builtIn(1)), KeyCase.EXACT);
     Names names = Names.of(placement.layout());
     ShardMap map = new ShardMap(placement, names, new Tables(List.of(), names));
-    return new ThreadShardRouter(map, new Routes(Topology.of(map)), new Traffic(1, 1));
+    return new ThreadShardRouter("", new Routes(Topology.of(map)), new Traffic(1, 1));
   }
 
   @AfterEach

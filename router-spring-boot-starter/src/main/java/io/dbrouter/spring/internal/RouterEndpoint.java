@@ -1,6 +1,7 @@
 package io.dbrouter.spring.internal;
 
 import io.dbrouter.Shard;
+import io.dbrouter.internal.connection.Era;
 import io.dbrouter.internal.engine.Engine;
 import io.dbrouter.internal.placement.BroadcastTable;
 import io.dbrouter.internal.placement.Period;
@@ -28,8 +29,18 @@ public final class RouterEndpoint {
 
   @ReadOperation
   public Map<String, Object> layout() {
-    Topology topology = engine.topology();
+    Era era = engine.eras().present();
+    Topology topology = era.topology();
     Map<String, Object> layout = describe(topology.main());
+    if (engine.eras().state().isLive()) {
+      layout.put(
+          "move",
+          Map.of(
+              "state",
+              Tables.fold(engine.eras().state().name()),
+              "layout",
+              engine.eras().hasSwitched() ? "new" : "old"));
+    }
     layout.put("defaultDatabase", engine.databases().defaultDatabase().name());
     Map<String, Object> groups = new LinkedHashMap<>();
     topology.groups().stream().skip(1).forEach(group -> groups.put(group.name(), describe(group)));

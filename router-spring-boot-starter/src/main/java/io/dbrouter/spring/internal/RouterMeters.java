@@ -5,6 +5,7 @@ import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.traffic.Traffic;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.Locale;
@@ -56,6 +57,12 @@ final class RouterMeters {
           .tag("reason", reason.name().toLowerCase(Locale.ROOT))
           .register(registry);
     }
+    Gauge.builder(
+            "dbrouter.move",
+            engine.eras(),
+            eras -> !eras.state().isLive() ? 0 : eras.hasSwitched() ? 2 : 1)
+        .description("A live move: 0 for none, 1 in the old layout, 2 in the new one")
+        .register(registry);
     FunctionCounter.builder("dbrouter.gathers", traffic, all -> (double) all.gathers())
         .description("Queries that gathered rows from several shards into one database")
         .register(registry);

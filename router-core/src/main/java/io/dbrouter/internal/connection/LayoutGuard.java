@@ -1,0 +1,369 @@
+package io.dbrouter.internal.connection;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.plan.Analysis;
+import io.dbrouter.internal.plan.Request;
+import io.dbrouter.internal.record.Epoch;
+import io.dbrouter.internal.record.Fence;
+import io.dbrouter.internal.record.LayoutRecord;
+import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.record.Standing;
+import io.dbrouter.internal.record.Standing.Side;
+import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.sql.Dialect;
+import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds one session's statements to the layout that its databases have now. A statement that a
+ * switch has overtaken runs again in the other layout, unless its transaction has already seen the
+ * first.
+ */
+public final class LayoutGuard {
+  private static final int MOST_TRIES = 5;
+  private static final int MYSQL_DEADLOCK = 1213;
+
+  private final Session session;
+  private final Eras eras;
+  private final Epochs epochs;
+
+  /** The era of the running statement, or of the transaction. */
+  private @Nullable Era pinned;
+
+  /** Whether something has been done that a second try could not take back. */
+  private boolean pastReturn;
+
+  /** Whether the transaction has used a shard, and so depends on its layout. */
+  private boolean usedShard;
+
+  // Of the running statement:
+  private boolean running;
+  private boolean changesRows;
+  private boolean byDefault;
+  private boolean hasCommitted;
+  private boolean overtaken;
+  private @Nullable Sighting sighting;
+
+  /** One try of a statement. */
+  public interface Attempt<T> {
+    T run() throws SQLException;
+  }
+
+  LayoutGuard(Session session, Eras eras) {
+    this.session = session;
+    this.eras = eras;
+    this.epochs = new Epochs(session);
+  }
+
+  public Era era() {
+    return pinned != null ? pinned : eras.present();
+  }
+
+  /** Whether a live move is under way, as far as this application knows. */
+  public boolean isMoving() {
+    return eras.state().isLive();
+  }
+
+  /** The request with its route in that layout. */
+  public Request adopt(Request request, Era era) throws SQLException {
+    if (!eras.hasTwo() || era.owns(request.scope())) {
+      return request;
+    }
+    Analysis analysis = era.planner().analyzeIfClear(request);
+    Route route =
+        era.adopt(request.scope(), analysis == null || analysis.namedPhysically() != null);
+    if (route == null) {
+      throw straddles("This call has chosen its shard in the other layout.");
+    }
+    return request.under(route);
+  }
+
+  /**
+   * Runs a statement. Outside a transaction, a write gets one of its own during a move, since the
+   * fence and the write must end together.
+   *
+   * @param reachesShardByDefault whether it names listed tables in the default database
+   */
+  public <T> T run(boolean writes, boolean reachesShardByDefault, Attempt<T> attempt)
+      throws SQLException {
+    if (running) {
+      return runPart(writes, attempt);
+    }
+    if (pastReturn && !usedShard && eras.hasTwo() && isMoving()) {
+      look(session.firstDatabase()); // a wrong guess could not be tried again
+      pinned = null;
+    }
+    running = true;
+    changesRows = writes;
+    byDefault = reachesShardByDefault;
+    hasCommitted = false;
+    try {
+      for (int tries = 1; ; tries++) {
+        pinned = era();
+        overtaken = false;
+        sighting = null;
+        try {
+          return writes && !session.inTransaction() && (tries > 1 || eras.state().isFenced())
+              ? session.inOwnTransaction(attempt)
+              : attempt.run();
+        } catch (SQLException | RuntimeException e) {
+          if (!prepareAnotherTry(e, tries)) {
+            throw e;
+          }
+        }
+      }
+    } finally {
+      running = false;
+      pastReturn = session.inTransaction();
+      usedShard &= pastReturn;
+      pinned = pastReturn ? pinned : null;
+    }
+  }
+
+  /**
+   * A statement or its selectKey. Once the statement has committed by itself, nothing may repeat or
+   * fail it.
+   */
+  private <T> T runPart(boolean writes, Attempt<T> attempt) throws SQLException {
+    if (hasCommitted && !writes) {
+      running = false;
+      sighting = null;
+    }
+    try {
+      T result = attempt.run();
+      if (writes && !session.inTransaction()) {
+        hasCommitted = true;
+        passReturn();
+      }
+      return result;
+    } finally {
+      running = true;
+    }
+  }
+
+  /** Returns false if the failure stands. */
+  private boolean prepareAnotherTry(Exception failure, int tries) throws SQLException {
+    boolean refused = Fence.isRefusal(failure);
+    if (refused) {
+      session.holdings().distrustRecords();
+      if (sighting != null) {
+        requireNonNull(sighting.database().watch).distrust();
+      }
+    }
+    // A refusal of a writer that holds the fence is no sign of a switch, but of a row that has
+    // left.
+    boolean stale =
+        overtaken
+            || lostItsView(failure)
+            || (refused && (sighting == null || sighting.epoch() == null));
+    boolean mayRepeat = !pastReturn && tries < MOST_TRIES;
+    if (!stale && !(mayRepeat && isDeadlockWithTool(failure))) {
+      return false;
+    } else if (!mayRepeat) {
+      throw straddles("This transaction began in the other layout.");
+    }
+    session.restart();
+    pinned = null;
+    return true;
+  }
+
+  private boolean lostItsView(Exception failure) {
+    return failure instanceof SQLException error
+        && RecordTable.isMissingTable(error)
+        && !era().equals(eras.present());
+  }
+
+  /**
+   * The tool deletes the rows that have left, which a statement may lock as it passes over them.
+   */
+  private boolean isDeadlockWithTool(Exception failure) {
+    return eras.state().isFenced()
+        && failure instanceof SQLException error
+        && error.getErrorCode() == MYSQL_DEADLOCK;
+  }
+
+  private SQLException overtake() {
+    overtaken = true;
+    return new SQLTransactionRollbackException(
+        "A live move has overtaken this statement.", "40001");
+  }
+
+  private SQLException straddles(String detail) {
+    SQLException error =
+        new SQLTransactionRollbackException(
+            "A live move has switched the layout. " + detail + " Run it again from its start.",
+            "40001");
+    session.failTransaction(error);
+    return error;
+  }
+
+  /** Says that the running statement, or the transaction, can no longer be started anew. */
+  public void passReturn() {
+    pinned = era();
+    pastReturn = true;
+  }
+
+  void forgetTransaction() {
+    if (!running) {
+      pastReturn = false;
+      usedShard = false;
+      pinned = null;
+    }
+  }
+
+  /** Before a statement uses the connection. Between moves it asks nothing. */
+  void check(Binding binding, boolean locks) throws SQLException {
+    Database shard = running ? shardBehind(binding, byDefault) : null;
+    if (shard == null) {
+      return;
+    }
+    usedShard = true;
+    Standing standing = requireNonNull(shard.watch).standing();
+    if (!standing.state().isFenced()) {
+      accept(shard, null);
+    } else if (changesRows && !session.inTransaction()) {
+      eras.note(standing, era().side());
+      throw overtake();
+    } else {
+      boolean holdsReads =
+          standing.state() == LayoutRecord.State.ALTERING && shard.dialect() == Dialect.MYSQL;
+      checkFence(
+          binding,
+          shard,
+          (locks || holdsReads) && session.inTransaction() && !session.mode().readOnly());
+    }
+  }
+
+  /** The database whose record goes for the connection, if any does. */
+  private @Nullable Database shardBehind(Binding binding, boolean alsoByDefault)
+      throws SQLException {
+    Database twin = binding.database.twin;
+    if (binding.database.watch != null) {
+      return binding.database;
+    } else if (!alsoByDefault
+        || twin == null
+        || twin.watch == null
+        || !(isMoving() || era().side() == Side.EARLIER)) {
+      return null;
+    } else if (twin.watch.isDue()) { // a connection to the default database reads no record itself
+      look(twin);
+    }
+    return twin;
+  }
+
+  private void checkFence(Binding binding, Database shard, boolean enters) throws SQLException {
+    Epoch epoch;
+    try {
+      epoch = epochs.on(binding, shard, enters);
+    } catch (SQLException e) {
+      // PostgreSQL fails a snapshot that has waited through the switch.
+      overtaken = "40001".equals(e.getSQLState());
+      throw e;
+    }
+    accept(shard, epoch);
+  }
+
+  private void accept(Database database, @Nullable Epoch epoch) throws SQLException {
+    Standing standing = requireNonNull(database.watch).standing();
+    Side side = standing.under(epoch);
+    eras.note(standing, side);
+    if (side == Side.NEITHER) {
+      throw new Refusal(
+          Refusal.Reason.LAYOUT_CHANGED,
+          "A live move has switched to another layout than this application's. Start it with the new yml, or go back with 'db-router reshard revert'.");
+    } else if (side != era().side()) {
+      throw overtake();
+    } else if (sighting == null && standing.state().isLive()) {
+      sighting = new Sighting(database, side, epoch, System.nanoTime());
+    }
+  }
+
+  /** Asks the database on a connection of its own. */
+  private Sighting look(Database database) throws SQLException {
+    Epoch epoch = epochs.afresh(database);
+    Standing standing = requireNonNull(database.watch).standing();
+    eras.note(standing, standing.under(epoch));
+    return new Sighting(database, standing.under(epoch), epoch, System.nanoTime());
+  }
+
+  /** A search that finds nothing is followed by no write, whose fence would show a stale layout. */
+  void checkBeforeSearch(Database database) throws SQLException {
+    if (database.watch != null
+        && running
+        && sighting == null
+        && !session.hasWritten(database)
+        && (isMoving() || era().side() == Side.EARLIER)) {
+      usedShard = true;
+      accept(database, look(database).epoch());
+    }
+  }
+
+  /**
+   * For a transaction that has written before it knew of the fence. An update may have missed its
+   * row.
+   */
+  void checkForCommit(Binding writer) throws SQLException {
+    Database shard =
+        pinned == null || writer.heldEpoch() != null || !writer.hasChangedRows()
+            ? null
+            : shardBehind(writer, usedShard);
+    if (shard == null) {
+      return;
+    }
+    try {
+      if (!requireNonNull(shard.watch).standing().state().isFenced()) {
+        accept(shard, null);
+      } else if (!session.mode().readOnly()) {
+        checkFence(writer, shard, true);
+      }
+    } catch (SQLException e) {
+      throw overtaken ? straddles("This transaction began in the other layout.") : e;
+    }
+  }
+
+  /** Whether the running statement has been slow enough for a move to get in its way. */
+  public boolean needsConfirmation() {
+    return sighting != null && !sighting.isFresh(eras.trust());
+  }
+
+  /** Fails if the running statement's rows may be wrong. */
+  public void confirmRead() throws SQLException {
+    if (sighting != null && !sighting.lastsUntil(look(sighting.database()))) {
+      throw overtake();
+    }
+  }
+
+  /** The same for rows that are read after the statement has returned. Null between moves. */
+  public @Nullable Attempt<Boolean> laterConfirmation() {
+    Sighting seen = sighting;
+    return seen == null
+        ? null
+        : () -> {
+          if (!seen.isFresh(eras.trust()) && !seen.lastsUntil(look(seen.database()))) {
+            throw straddles("These rows were read in the other layout.");
+          }
+          return true;
+        };
+  }
+
+  /**
+   * For a write that has committed by itself, without the fence. Only the triggers vouch for it,
+   * and only for the rows that it has changed. {@code count} is negative if it is not known.
+   */
+  public void confirmWrite(long count) throws SQLException {
+    if (sighting == null
+        || session.inTransaction()
+        || sighting.lastsUntil(look(sighting.database()))) {
+      return;
+    } else if (count == 0) {
+      throw overtake();
+    } else if (count < 0 || eras.state() != LayoutRecord.State.FENCED) { // the triggers may be gone
+      throw new Refusal(
+          Refusal.Reason.LAYOUT_CHANGED,
+          "A live move has switched the layout while this write was held up, so it may have missed its rows. Read them before you repeat it.");
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.dbrouter.internal.connection;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.RoutingException;
+import io.dbrouter.internal.record.Epoch;
+import io.dbrouter.internal.record.Instances;
+import io.dbrouter.internal.record.RecordWatch;
+import io.dbrouter.internal.record.Standing;
+import io.dbrouter.internal.record.Standing.Side;
+import java.lang.management.ManagementFactory;
+import java.security.SecureRandom;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Looks for a live move in the background, and tells the tool that this application runs and which
+ * layouts it can serve.
+ */
+public final class Presence {
+  private static final Logger log = LoggerFactory.getLogger(Presence.class);
+
+  private final int id = new SecureRandom().nextInt(Instances.FIRST_ID, Integer.MAX_VALUE);
+  private final Database first;
+  private final Eras eras;
+  private boolean signedOn;
+  private boolean stopped;
+
+  public Presence(Database first, Eras eras) {
+    this.first = first;
+    this.eras = eras;
+  }
+
+  /**
+   * Brings the guess of the layout up to date. It takes from the reserve, since the caller may hold
+   * a connection.
+   */
+  public void lookUp() {
+    if (eras.state().isLive()) {
+      try (Connection connection = first.borrow()) {
+        connection.setAutoCommit(true);
+        lookUp(connection);
+      } catch (SQLException | RoutingException e) {
+        log.debug("The layout in force is not known. The next statement finds it.", e);
+      }
+    }
+  }
+
+  private Standing lookUp(Connection connection) throws SQLException {
+    RecordWatch watch = requireNonNull(first.watch);
+    Epoch epoch = watch.rereadWithEpoch(connection);
+    Standing standing = watch.standing();
+    eras.note(standing, standing.under(epoch));
+    return standing;
+  }
+
+  /** To be called once in each {@link Instances#beat}. */
+  public synchronized void beat() {
+    quietly(
+        connection -> {
+          Standing standing = lookUp(connection);
+          if (standing.state().isLive()) {
+            signedOn = true;
+            Instances.signOn(
+                connection,
+                first.dialect(),
+                id,
+                new Instances.Instance(
+                    ManagementFactory.getRuntimeMXBean().getName(), standing.after() == Side.OWN),
+                eras.trust());
+            return true;
+          }
+          return signOff(connection);
+        });
+  }
+
+  /** For good. */
+  public synchronized void signOff() {
+    if (signedOn) {
+      quietly(this::signOff);
+    }
+    stopped = true;
+  }
+
+  private boolean signOff(Connection connection) throws SQLException {
+    if (signedOn) {
+      Instances.signOff(connection, id);
+      signedOn = false;
+    }
+    return true;
+  }
+
+  /**
+   * Statements report the same failures. An instance that cannot sign on is refused after a switch,
+   * never misled.
+   */
+  private void quietly(Work<?> work) {
+    try {
+      if (!stopped) {
+        work.on(first);
+      }
+    } catch (SQLException | RuntimeException e) {
+      log.debug("The layout record of {} cannot be watched now.", first, e);
+    }
+  }
+}

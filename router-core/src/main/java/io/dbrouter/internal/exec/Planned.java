@@ -1,0 +1,75 @@
+package io.dbrouter.internal.exec;
+
+import io.dbrouter.internal.connection.Era;
+import io.dbrouter.internal.connection.LayoutGuard;
+import io.dbrouter.internal.connection.Session;
+import io.dbrouter.internal.error.Refusal;
+import io.dbrouter.internal.plan.Analysis;
+import io.dbrouter.internal.plan.Caller;
+import io.dbrouter.internal.plan.Plan;
+import io.dbrouter.internal.plan.Request;
+import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.sql.Query;
+import io.dbrouter.internal.sql.Sentence;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call with its plan, and the layout that it was planned in.
+ *
+ * @param reachesShardByDefault during a live move: whether it is plain JDBC with no route that
+ *     names a listed table. Either layout may send that to the default database.
+ */
+record Planned(Request request, Era era, Plan plan, boolean reachesShardByDefault) {
+  static Planned of(Request request, Session session) throws SQLException {
+    LayoutGuard layout = session.layout();
+    Era era = layout.era();
+    Request adopted = layout.adopt(request, era);
+    Analysis analysis = layout.isMoving() ? era.planner().analyzeIfClear(adopted) : null;
+    if (analysis != null && analysis.redefinesListed()) {
+      throw new Refusal(
+          Refusal.Reason.LAYOUT_CHANGED,
+          request.caller().name()
+              + " alters or truncates a listed table during a live move, which would not see that. Finish or abort the move first.");
+    }
+    return new Planned(
+        adopted,
+        era,
+        era.planner().plan(adopted),
+        analysis != null
+            && analysis.namesListed()
+            && request.caller() == Caller.JDBC
+            && !request.scope().isRoute());
+  }
+
+  /** This, unless the session has come to another layout since. */
+  Planned in(Session session) throws SQLException {
+    return era.equals(session.layout().era()) ? this : of(request, session);
+  }
+
+  /** Whether it may change rows in a shard database. */
+  boolean changesShards() {
+    if (plan instanceof Plan.Single single) {
+      return single.writes()
+          && (single.part().database() != Route.UNSET || reachesShardByDefault)
+          && mayChangeRows(single.analysis());
+    }
+    return plan instanceof Plan.Write write
+        ? mayChangeRows(write.analysis())
+        : !(plan instanceof Plan.Read || plan instanceof Plan.Finish);
+  }
+
+  /** What changes none may not be allowed in a transaction, as VACUUM is not. */
+  private static boolean mayChangeRows(@Nullable Analysis analysis) {
+    if (analysis == null || !analysis.syntax().changes().isEmpty()) {
+      return true;
+    }
+    Sentence.Kind kind =
+        analysis.syntax().statements().size() == 1
+            ? analysis.syntax().statements().get(0).kind()
+            : Sentence.Kind.UNKNOWN;
+    return !(analysis.syntax().body() instanceof Query)
+        && kind != Sentence.Kind.UPKEEP
+        && kind != Sentence.Kind.DEFINITION;
+  }
+}
