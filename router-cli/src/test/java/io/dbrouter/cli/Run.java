@@ -38,14 +38,20 @@ public record Run(int status, String out, String err) {
 
   /** The command in a JVM of its own, with a heap of 128 MB. */
   public static ProcessBuilder process(Object... arguments) {
+    return java(Main.class, arguments);
+  }
+
+  /** The same for any program on the class path. */
+  public static ProcessBuilder java(Class<?> main, Object... arguments) {
     List<String> command =
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx128m",
+                "-XX:TieredStopAtLevel=1",
                 "-cp",
                 System.getProperty("java.class.path"),
-                Main.class.getName()));
+                main.getName()));
     command.addAll(words(arguments));
     return new ProcessBuilder(command);
   }

@@ -68,7 +68,7 @@ record MySqlFlavor() implements Flavor {
     return List.of(
         "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES',"
             + " sql_safe_updates = 0, sql_select_limit = 18446744073709551615, max_execution_time = 0, wait_timeout = 604800,"
-            + " sql_quote_show_create = 1");
+            + " sql_quote_show_create = 1, information_schema_stats_expiry = 0");
   }
 
   @Override
@@ -115,6 +115,7 @@ record MySqlFlavor() implements Flavor {
             """
         SELECT event_object_table, CONCAT('the trigger ', trigger_name)
         FROM information_schema.triggers WHERE event_object_schema = DATABASE() AND event_manipulation <> 'UPDATE'
+          AND LEFT(trigger_name, 15) <> 'db_router_live_'
         UNION ALL
         SELECT table_name, CONCAT('the engine ', engine, ', which has no transactions')
         FROM information_schema.tables WHERE table_schema = DATABASE() AND engine <> 'InnoDB'

@@ -60,6 +60,10 @@ final class MySqlGrants {
                 .allMatch(pattern -> names(matching.getOrDefault(pattern, List.of()), right)));
   }
 
+  boolean includeGlobal(String right) {
+    return names(global, right);
+  }
+
   private static boolean names(List<String> rights, String right) {
     return rights.contains(right) || rights.contains("ALL PRIVILEGES");
   }

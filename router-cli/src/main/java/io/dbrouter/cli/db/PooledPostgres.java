@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class PooledPostgres {
   /** Marks such a connection. */
-  interface Pooled extends Connection {}
+  interface Pooled extends Connection {
+    /** Adds a {@code SET LOCAL} to the transactions that follow, in place of an earlier one. */
+    void alsoSet(String setting);
+  }
 
   private static final Set<String> ENDS_TRANSACTION = Set.of("commit", "rollback", "setAutoCommit");
 
@@ -28,6 +31,7 @@ final class PooledPostgres {
   private final Connection real;
   private final String settings;
   private final boolean inDefaultSchema;
+  private String furtherSetting = "";
   private boolean settingsHold;
 
   private PooledPostgres(Connection real, String settings, boolean inDefaultSchema) {
@@ -71,7 +75,10 @@ final class PooledPostgres {
   }
 
   private @Nullable Object call(Method method, Object[] args) throws Throwable {
-    if (ENDS_TRANSACTION.contains(method.getName())) {
+    if (method.getDeclaringClass() == Pooled.class) {
+      furtherSetting = "; " + args[0];
+      return null;
+    } else if (ENDS_TRANSACTION.contains(method.getName())) {
       settingsHold = false;
     }
     Object result = forward(real, method, args);
@@ -114,7 +121,7 @@ final class PooledPostgres {
 
   private void makeSettings() throws SQLException {
     try (Statement statement = real.createStatement()) {
-      statement.execute(settings);
+      statement.execute(settings + furtherSetting);
     }
   }
 

@@ -159,6 +159,7 @@ record PostgresFlavor() implements Flavor {
           SELECT relname, relid::oid FROM own, pg_partition_ancestors(oid) WHERE relispartition AND relid <> oid)
         SELECT name, 'the trigger ' || tgname || place FROM part JOIN pg_trigger ON tgrelid = part.oid
         WHERE (NOT tgisinternal OR tgconstraint = 0) AND tgenabled <> 'D' AND tgtype & 12 <> 0
+          AND NOT starts_with(tgname, 'db_router_live_')
         UNION ALL
         SELECT relname, 'the rule ' || rulename FROM own JOIN pg_rewrite ON ev_class = own.oid
         UNION ALL

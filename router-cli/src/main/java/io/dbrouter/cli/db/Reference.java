@@ -2,7 +2,11 @@ package io.dbrouter.cli.db;
 
 import static java.util.stream.Collectors.joining;
 
+import io.dbrouter.internal.placement.Tables;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A foreign key. */
@@ -22,9 +26,32 @@ public record Reference(End child, End parent) {
 
   /** What a row {@code c} and its parent {@code p} fulfil. */
   public String condition() {
+    return condition("c", "p");
+  }
+
+  String condition(String childRow, String parentRow) {
     return IntStream.range(0, child.columns().size())
-        .mapToObj(i -> "c." + child.columns().get(i) + " = p." + parent.columns().get(i))
+        .mapToObj(
+            i ->
+                childRow
+                    + "."
+                    + child.columns().get(i)
+                    + " = "
+                    + parentRow
+                    + "."
+                    + parent.columns().get(i))
         .collect(joining(" AND "));
+  }
+
+  /** Those between these pairs of tables, each the child's name and the parent's. */
+  static List<Reference> between(List<Map.Entry<String, String>> pairs, Site site) {
+    Set<Map.Entry<String, String>> folded =
+        pairs.stream()
+            .map(pair -> Map.entry(Tables.fold(pair.getKey()), Tables.fold(pair.getValue())))
+            .collect(Collectors.toSet());
+    return site.catalog().references().stream()
+        .filter(each -> folded.contains(Map.entry(each.child.name(), each.parent.name())))
+        .toList();
   }
 
   public boolean isToItself() {

@@ -2,6 +2,7 @@ package io.dbrouter.cli.db;
 
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Pause;
+import io.dbrouter.internal.connection.Failures;
 import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
@@ -75,6 +76,11 @@ public final class Site implements AutoCloseable {
     return flavor;
   }
 
+  /** Not for H2. */
+  public LiveFlavor live() {
+    return dialect() == Dialect.MYSQL ? new MySqlLive(this) : new PostgresLive(this);
+  }
+
   private Connection connection(Role role) throws SQLException {
     Connection connection = connections.get(role);
     if (connection == null) {
@@ -85,13 +91,18 @@ public final class Site implements AutoCloseable {
     return connection;
   }
 
+  /** A further connection, for the caller to close. */
+  Connection connect() throws SQLException {
+    return endpoint.connect(flavor);
+  }
+
   /** For a transaction that stays open through the run. */
   Connection holder() throws SQLException {
     return connection(Role.HOLDER);
   }
 
   DatabaseFailure failure(SQLException error) {
-    return new DatabaseFailure(endpoint.describe(error));
+    return new DatabaseFailure(endpoint.describe(error), error);
   }
 
   public <R extends @Nullable Object> R call(Work<Connection, R> work) {
@@ -161,8 +172,14 @@ public final class Site implements AutoCloseable {
     return call(
         connection -> {
           connection.setAutoCommit(false);
-          // After an error the tool ends, and closing the connection rolls back.
-          boolean commit = work.getAsBoolean();
+          boolean commit;
+          try {
+            commit = work.getAsBoolean();
+          } catch (RuntimeException e) {
+            Failures.after(e, connection::rollback);
+            Failures.after(e, () -> connection.setAutoCommit(true));
+            throw e;
+          }
           if (commit) {
             checkHolder();
             connection.commit();
@@ -192,6 +209,38 @@ public final class Site implements AutoCloseable {
   /** The same, as a part of the open transaction. */
   public void streamUncommitted(String sql, Action<ResultSet> reader) {
     run(connection -> flavor.stream(connection, sql, reader));
+  }
+
+  /** Reads what is committed. With a {@code fetchSize} of 0, the result must fit the heap. */
+  public void select(Bound query, int fetchSize, Action<ResultSet> eachRow) {
+    read(connection -> select(connection, query, fetchSize, eachRow));
+  }
+
+  /** The same for a small result, as a part of the open transaction. */
+  public void selectUncommitted(Bound query, Action<ResultSet> eachRow) {
+    run(connection -> select(connection, query, 0, eachRow));
+  }
+
+  private void select(Connection connection, Bound query, int fetchSize, Action<ResultSet> eachRow)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(query.sql())) {
+      query.setOn(statement, flavor);
+      statement.setFetchSize(fetchSize);
+      ResultSet rows = statement.executeQuery();
+      while (rows.next()) {
+        eachRow.with(rows);
+      }
+    }
+  }
+
+  public void execute(Bound change) {
+    run(
+        connection -> {
+          try (PreparedStatement statement = connection.prepareStatement(change.sql())) {
+            change.setOn(statement, flavor);
+            statement.execute();
+          }
+        });
   }
 
   /** Whether a query has a row. Its parameters are values of these columns. */
@@ -233,7 +282,12 @@ public final class Site implements AutoCloseable {
   public void read(Action<Connection> action) {
     try {
       Connection connection = connection(Role.READER);
-      action.with(connection);
+      try {
+        action.with(connection);
+      } catch (SQLException | RuntimeException e) {
+        Failures.after(e, connection::rollback);
+        throw e;
+      }
       connection.rollback();
     } catch (SQLException e) {
       throw failure(e);
@@ -309,7 +363,7 @@ public final class Site implements AutoCloseable {
   /**
    * All that matters is committed by now, and an error here would hide the one that ended the run.
    */
-  private static void close(Connection connection) {
+  static void close(Connection connection) {
     try (connection) {
       if (!connection.getAutoCommit()) {
         connection.rollback();

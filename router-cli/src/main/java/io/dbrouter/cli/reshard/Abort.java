@@ -5,19 +5,33 @@ import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.support.Finding;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 /** Returns to the old layout, whose tables a move leaves alone until the switch. */
 @Command(
     name = "abort",
-    description = "Returns to the old layout, at any time before the switch.",
+    description =
+        "Undoes a move, at any time before the switch. A live one can also be undone after a revert.",
     footer = {"%nExample:", "  db-router reshard abort --from old.yml --to new.yml"})
 final class Abort extends ChangeCommand {
+  @Mixin private LiveOptions liveOptions = new LiveOptions();
+
   @Override
   int run(Change asked) {
     List<Site> reachable =
         asked.all().stream().filter(site -> asked.isOld(site) || answers(site)).toList();
     asked.checkSameDatabases(reachable);
     reachable.forEach(Site::lock);
+    Records live = new Records(asked);
+    if (reachable.stream().anyMatch(live::isLive)
+        || (!live.isFinished()
+            && !live.isCopying(reachable.get(0))
+            && reachable.stream().anyMatch(Scaffold::isLeftIn))) {
+      live.checkNoOtherMove();
+      live.checkNotOffline();
+      liveOptions.run(asked, out(), err(), move -> new LiveAbort(move).run(reachable));
+      return ALL_WELL;
+    }
     // Without a record no move is under way, and no database need answer to show that.
     Change change = asked.all().get(0).record().isPresent() ? asked.resolve(reachable) : asked;
     Records records = new Records(change);
@@ -36,7 +50,7 @@ final class Abort extends ChangeCommand {
     // A run that was cut off in its rehearsal may have left them off.
     Settler.checkSelfReferences(
         tables.stream().flatMap(table -> table.all().stream()).toList(), true);
-    marked.forEach(site -> new FilledCopies(site).undo());
+    marked.forEach(site -> new FilledCopies(site).undo(Runnable::run));
     marked.forEach(site -> new Journal(site).drop());
     records.restore(marked);
     out().println("The old layout is back. The tables that the move created stay, empty.");

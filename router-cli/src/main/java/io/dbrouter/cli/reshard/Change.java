@@ -13,6 +13,7 @@ import io.dbrouter.cli.support.BadInput;
 import io.dbrouter.cli.support.ConfigFile;
 import io.dbrouter.internal.placement.BroadcastTable;
 import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.Period;
 import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Table;
@@ -20,6 +21,9 @@ import io.dbrouter.internal.record.RecordedLayout;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -65,11 +69,30 @@ record Change(ConfigFile from, ConfigFile to, Sites sites, Site oldDefault, List
 
   /** With a move for each period that has a table in one of these databases now. */
   Change withPeriods(List<Site> reachable) {
+    return withPeriods(table -> Periods.existing(table, reachable));
+  }
+
+  /** The same, and with the periods that applications need within so many days. */
+  Change withPeriods(List<Site> reachable, int days) {
+    return withPeriods(
+        table -> {
+          Period period = table.period();
+          SortedSet<LocalDate> all = new TreeSet<>(Periods.existing(table, reachable));
+          period
+              .today()
+              .datesUntil(period.today().plusDays(days + 1L))
+              .forEach(
+                  day -> all.addAll(List.of(period.start(day), period.plus(day, Period.AHEAD))));
+          return List.copyOf(all);
+        });
+  }
+
+  private Change withPeriods(Function<PeriodTable, List<LocalDate>> periods) {
     List<TableMove> moves = new ArrayList<>(tables);
     moves.removeIf(TableMove::isPeriod);
     for (PeriodTable table : to.topology().listed(PeriodTable.class)) {
       for (LocalDate period :
-          table.column() == null ? List.<LocalDate>of() : Periods.existing(table, reachable)) {
+          table.column() == null ? List.<LocalDate>of() : periods.apply(table)) {
         moves.add(
             new TableMove(
                 Placing.of(before(table), period, oldGroup(table), all()),

@@ -6,25 +6,44 @@ import io.dbrouter.cli.schema.Place;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
-/** In each database, the broadcast copies that the move has filled, so that it can undo that. */
+/**
+ * In each database, the broadcast copies and a live move's targets, so that the move can undo what
+ * it has done to them.
+ */
 record FilledCopies(Site site) {
   private static final String TABLE = "db_router_copies";
 
   /** To be called before the copy is touched. {@code created} makes an abort drop it. */
   void note(Place copy, boolean created) {
     if (!all().containsKey(copy)) {
-      site.execute(
-          "CREATE TABLE IF NOT EXISTS "
-              + TABLE
-              + " (copy_table VARCHAR(190) NOT NULL PRIMARY KEY, undo_by VARCHAR(8) NOT NULL)");
-      site.value(
-          "INSERT INTO " + TABLE + " (copy_table, undo_by) VALUES (?, ?)",
-          copy.name(),
-          created ? "drop" : "delete");
+      insert(copy, created);
       site.sync();
       site.forgetCatalog();
     }
+  }
+
+  /** The same for several. An abort drops those that are missing now. */
+  void note(List<Place> tables) {
+    Map<Place, Boolean> missing =
+        tables.stream().collect(Collectors.toMap(table -> table, table -> !table.exists()));
+    missing.keySet().removeAll(all().keySet());
+    missing.forEach(this::insert);
+    site.sync();
+    site.forgetCatalog();
+  }
+
+  private void insert(Place copy, boolean created) {
+    site.execute(
+        "CREATE TABLE IF NOT EXISTS "
+            + TABLE
+            + " (copy_table VARCHAR(190) NOT NULL PRIMARY KEY, undo_by VARCHAR(8) NOT NULL)");
+    site.value(
+        "INSERT INTO " + TABLE + " (copy_table, undo_by) VALUES (?, ?)",
+        copy.name(),
+        created ? "drop" : "delete");
   }
 
   boolean has(Place copy) {
@@ -43,18 +62,21 @@ record FilledCopies(Site site) {
     return all;
   }
 
-  /** An empty table that stayed would hide the default database's from a join. */
-  void undo() {
+  /**
+   * An empty table that stayed would hide the default database's from a join. {@code locking} runs
+   * each DROP, which locks the tables that the dropped one refers to.
+   */
+  void undo(Consumer<Runnable> locking) {
     Map<Place, Boolean> all = all();
     List<Place> copies = Copies.parentsFirst(all.keySet().stream().filter(Place::exists).toList());
-    Settler.checkSelfReferences(copies, false);
     for (int i = copies.size() - 1; i >= 0; i--) {
-      site.execute("DELETE FROM " + copies.get(i).shape().sql());
-    }
-    Settler.checkSelfReferences(copies, true);
-    for (int i = copies.size() - 1; i >= 0; i--) {
-      if (all.getOrDefault(copies.get(i), false)) {
-        site.execute("DROP TABLE " + copies.get(i).shape().sql());
+      Place copy = copies.get(i);
+      if (all.getOrDefault(copy, false)) {
+        locking.accept(() -> site.execute("DROP TABLE IF EXISTS " + copy.shape().sql()));
+      } else {
+        Settler.checkSelfReferences(List.of(copy), false);
+        site.execute("DELETE FROM " + copy.shape().sql());
+        Settler.checkSelfReferences(List.of(copy), true);
       }
     }
     forget();

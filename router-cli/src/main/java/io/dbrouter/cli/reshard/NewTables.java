@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -49,6 +50,11 @@ final class NewTables {
 
   /** On a resumed move it also finishes tables that exist, whose indexes may still be missing. */
   static void create(Change change, List<Place> wanted) {
+    create(change, wanted, (site, statement) -> statement.run());
+  }
+
+  /** {@code locking} runs each statement, which may lock a table that the new one refers to. */
+  static void create(Change change, List<Place> wanted, BiConsumer<Site, Runnable> locking) {
     boolean findable = !wanted.stream().allMatch(Place::exists) || Scripts.isAtHand(change.to());
     Optional<Script> script = findable ? script(change) : Optional.empty();
     bySite(wanted)
@@ -59,16 +65,21 @@ final class NewTables {
                       steps(own, site, places)
                           .forEach(
                               step ->
-                                  site.call(
-                                      connection ->
-                                          SchemaCreator.apply(
-                                              own, step, site.name(), connection))));
+                                  locking.accept(
+                                      site,
+                                      () ->
+                                          site.call(
+                                              connection ->
+                                                  SchemaCreator.apply(
+                                                      own, step, site.name(), connection)))));
               site.forgetCatalog();
               places.stream()
                   .filter(place -> !place.exists())
                   .forEach(
                       place ->
-                          otherPeriod(change, place).ifPresent(model -> createLike(model, place)));
+                          otherPeriod(change, place)
+                              .ifPresent(
+                                  model -> locking.accept(site, () -> createLike(model, place))));
               site.forgetCatalog();
             });
   }

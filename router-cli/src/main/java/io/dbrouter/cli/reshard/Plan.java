@@ -1,5 +1,6 @@
 package io.dbrouter.cli.reshard;
 
+import io.dbrouter.cli.db.Shape;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Remarks;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** What a move would do, and what stands in its way. */
@@ -42,6 +44,18 @@ final class Plan {
     moving += leaving;
   }
 
+  long rows() {
+    return rows;
+  }
+
+  long strays() {
+    return counts.values().stream().mapToLong(Counts::strays).sum();
+  }
+
+  double shareThatMoves() {
+    return rows == 0 ? 0 : (double) moving / rows;
+  }
+
   void addCopies(Place source, List<Site> targets) {
     copies.add("The rows of " + source + " are copied to " + targets + ".");
   }
@@ -57,6 +71,28 @@ final class Plan {
 
   void addFlow(Site from, Site to) {
     flows.merge((long) from.number() << 32 | to.number(), 1L, Long::sum);
+  }
+
+  /**
+   * Whether the missing tables have been created like the old ones, as the plan took them to be.
+   */
+  boolean isTrueOfNewTables() {
+    Set<Place> created = Set.copyOf(missing);
+    return change.keyed().stream()
+        .filter(table -> !table.sources().isEmpty())
+        .allMatch(
+            table -> {
+              Shape model = table.sources().get(0).shape();
+              return table.to().places().stream()
+                  .filter(created::contains)
+                  .map(Place::shape)
+                  .allMatch(
+                      shape ->
+                          shape.definition().equals(model.definition())
+                              && shape.hazards().isEmpty()
+                              && shape.lacks(model).isEmpty()
+                              && model.uniqueKeys().containsAll(shape.uniqueKeys()));
+            });
   }
 
   void print(PrintWriter out) {
@@ -85,7 +121,7 @@ final class Plan {
             + " of "
             + Text.count(rows, "row")
             + " move"
-            + (rows == 0 ? "." : " (" + Text.percent((double) moving / rows) + ")."));
+            + (rows == 0 ? "." : " (" + Text.percent(shareThatMoves()) + ")."));
     copies.forEach(line -> out.println(Text.printable(line)));
     Remarks absent = new Remarks();
     missing.forEach(place -> absent.add("", place.toString()));

@@ -2,7 +2,6 @@ package io.dbrouter.cli.reshard;
 
 import io.dbrouter.RoutingException;
 import io.dbrouter.cli.db.DatabaseFailure;
-import io.dbrouter.cli.db.Shape;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.HiddenRows;
 import io.dbrouter.cli.schema.Inspection;
@@ -14,6 +13,7 @@ import io.dbrouter.cli.support.BaseCommand;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Pause;
 import io.dbrouter.cli.support.Progress;
+import io.dbrouter.internal.record.LayoutRecord;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,6 +58,7 @@ final class Procedure {
   /** The caller has locked the databases. */
   int run() {
     records.checkNoOtherMove();
+    records.checkNotLive();
     if (records.isFinished()) {
       return confirmFinished();
     }
@@ -127,31 +128,12 @@ final class Procedure {
           .forEach(wanted::add);
     }
     NewTables.create(change, wanted);
-    if (!createdAsPlanned(plan)) {
+    if (!plan.isTrueOfNewTables()) {
       step("The new tables differ from the old ones. Planning again.");
       Plan second = Planner.plan(change, records, choices, err);
       second.obstacles.print("Obstacle", out);
       refuseIfAny(second.obstacles);
     }
-  }
-
-  private boolean createdAsPlanned(Plan plan) {
-    Set<Place> created = Set.copyOf(plan.missing);
-    return change.keyed().stream()
-        .filter(table -> !table.sources().isEmpty())
-        .allMatch(
-            table -> {
-              Shape model = table.sources().get(0).shape();
-              return table.to().places().stream()
-                  .filter(created::contains)
-                  .map(Place::shape)
-                  .allMatch(
-                      shape ->
-                          shape.definition().equals(model.definition())
-                              && shape.hazards().isEmpty()
-                              && shape.lacks(model).isEmpty()
-                              && model.uniqueKeys().containsAll(shape.uniqueKeys()));
-            });
   }
 
   private void refuse(Consumer<Remarks> search) {
@@ -169,7 +151,7 @@ final class Procedure {
 
   private void copyAndSwitch() {
     noteFrozen();
-    Duration trust = records.freeze();
+    Duration trust = records.mark(LayoutRecord.State.COPYING);
     step("Waiting " + trust.toMillis() + " ms, until every application has seen the move.");
     Pause.of(trust.plus(trust.dividedBy(20))); // clocks run at slightly different rates
 

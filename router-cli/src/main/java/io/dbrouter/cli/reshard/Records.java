@@ -17,7 +17,7 @@ import io.dbrouter.internal.record.RecordTable.Stored;
 import io.dbrouter.internal.record.RecordedTable;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -53,6 +53,29 @@ final class Records {
 
   boolean isRetired(Site site) {
     return of(site).filter(record -> record.state() == State.RETIRED).isPresent();
+  }
+
+  /** Whether this move is under way as a live one. */
+  boolean isLive() {
+    return isLive(first);
+  }
+
+  boolean isLive(Site site) {
+    return of(site).filter(record -> record.state().isLive() && isThisMove(record)).isPresent();
+  }
+
+  void checkNotLive() {
+    if (change.all().stream().anyMatch(this::isLive)) {
+      throw new Finding(
+          "This move has been started as a live one. 'reshard status' tells its next step, and 'reshard abort' undoes it.");
+    }
+  }
+
+  void checkNotOffline() {
+    if (isCopying(first) && !isLive()) {
+      throw new Finding(
+          "This move has been begun with 'reshard run'. Finish it with that command, or undo it with 'reshard abort'.");
+    }
   }
 
   boolean isSwitched() {
@@ -193,15 +216,43 @@ final class Records {
     return change.from().settings().recordTrust() != null && coverOldLayout();
   }
 
+  /** The longest that an application may take to notice a change. */
+  Duration trust() {
+    return trust(change.all());
+  }
+
+  Duration trust(List<Site> sites) {
+    return sites.stream()
+        .flatMap(site -> of(site).stream())
+        .map(LayoutRecord::trust)
+        .max(Comparator.naturalOrder())
+        .orElse(Duration.ZERO);
+  }
+
+  /**
+   * Puts this live move into another state, and returns how long applications may take to notice.
+   */
+  Duration enter(State state) {
+    return enter(state, change.all());
+  }
+
+  Duration enter(State state, List<Site> reachable) {
+    for (Site site : reachable) {
+      of(site)
+          .filter(record -> isThisMove(record) && record.state() != state)
+          .ifPresent(record -> write(site, record.in(state)));
+    }
+    return trust(reachable);
+  }
+
   /** Marks every database, and returns how long applications may take to notice. */
-  Duration freeze() {
+  Duration mark(State state) {
     Duration usual =
         of(first)
             .map(LayoutRecord::trust)
             .orElse(
                 requireNonNullElse(
                     change.from().settings().recordTrust(), LayoutRecord.USUAL_TRUST));
-    Duration longest = Duration.ZERO;
     for (Site site : change.all()) {
       Optional<LayoutRecord> old = of(site);
       old.flatMap(record -> objection(site, record))
@@ -218,21 +269,17 @@ final class Records {
                 site.number(),
                 kept.map(LayoutRecord::layout).orElse(change.oldLayout()),
                 trust,
-                State.COPYING,
+                state,
                 new LayoutRecord.Move(change.newLayout(), kept.isPresent())));
       }
-      longest = Collections.max(List.of(longest, trust));
     }
-    return longest;
+    return trust();
   }
 
   /** The one commit after which the new layout is the truth. */
   void switchOver() {
     LayoutRecord record = of(first).filter(this::isThisMove).orElseThrow(() -> changed(first));
-    write(
-        first,
-        new LayoutRecord(
-            record.number(), record.layout(), record.trust(), State.SWITCHED, record.move()));
+    write(first, record.in(State.SWITCHED));
   }
 
   /** Lets applications of the new layout in. */

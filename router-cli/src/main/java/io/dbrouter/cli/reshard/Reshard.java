@@ -1,20 +1,24 @@
 package io.dbrouter.cli.reshard;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.cli.support.BadInput;
 import io.dbrouter.cli.support.LockWait;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** The commands that move rows. */
 @Command(
     name = "reshard",
     description = "Moves rows to a layout with other counts, hashes, groups or kinds of table.",
-    subcommands = {Reshard.ShowPlan.class, Reshard.RunPlan.class, Status.class, Abort.class},
+    subcommands = {
+      Reshard.ShowPlan.class,
+      LiveCommand.Start.class,
+      LiveCommand.Switch.class,
+      LiveCommand.Revert.class,
+      LiveCommand.Finish.class,
+      Reshard.RunPlan.class,
+      Status.class,
+      Abort.class
+    },
     footer = {"%nExample:", "  db-router reshard plan --from old.yml --to new.yml"})
 public final class Reshard {
   static final String NO_RECORD =
@@ -26,7 +30,7 @@ public final class Reshard {
   @Command(
       name = "plan",
       description =
-          "Shows the rows to move, the missing tables and every obstacle. It changes nothing.",
+          "Shows the rows to move, the missing tables, every obstacle, and whether the move can be live. It changes nothing.",
       footer = {"%nExample:", "  db-router reshard plan --from old.yml --to new.yml"})
   static final class ShowPlan extends ChangeCommand {
     @Mixin private Choices choices = new Choices();
@@ -37,7 +41,11 @@ public final class Reshard {
       Change change = asked.resolve(asked.all());
       Records records = new Records(change);
       records.checkNoOtherMove();
-      if (records.isSwitched()) {
+      if (records.isLive()) {
+        out()
+            .println("This move is under way as a live one. 'reshard status' tells its next step.");
+        return ALL_WELL;
+      } else if (records.isSwitched()) {
         out().println("This move is past its switch. 'reshard run' finishes it.");
         return ALL_WELL;
       } else if (records.isFinished()) {
@@ -50,12 +58,28 @@ public final class Reshard {
         plan.warnings.add(NO_RECORD);
       }
       plan.print(out());
+      printWhetherLive(new LivePlan(change, records), plan);
       out()
           .println(
               plan.obstacles.isEmpty()
                   ? "Nothing stands in the way of 'reshard run'."
                   : "'reshard run' would refuse.");
       return plan.obstacles.isEmpty() ? ALL_WELL : FINDING;
+    }
+
+    private void printWhetherLive(LivePlan live, Plan plan) {
+      if (!choices.renumber.isEmpty()) {
+        live.obstacles.add(
+            "Ids never change under running callers, so a live move cannot give new ones.");
+      }
+      if (live.obstacles.isEmpty() && plan.obstacles.isEmpty()) {
+        live.checkTables(plan);
+      }
+      live.obstacles.print("Not live", out());
+      if (live.obstacles.isEmpty() && plan.obstacles.isEmpty()) {
+        live.printNeeds(plan, out());
+        out().println("The move can be live: begin it with 'reshard start'.");
+      }
     }
   }
 
@@ -70,29 +94,17 @@ public final class Reshard {
   static final class RunPlan extends ChangeCommand {
     @Mixin private Choices choices = new Choices();
 
-    @Option(
-        names = "--throttle",
-        paramLabel = "ROWS",
-        description = "Copies and deletes at most so many rows a second.")
-    private @Nullable Long rowsPerSecond;
-
+    @Mixin private Pace pace = new Pace();
     @Mixin private LockWait lockWait = new LockWait();
 
     @Override
     int run(Change asked) {
-      if (rowsPerSecond != null && rowsPerSecond < 1) {
-        throw new BadInput("--throttle is " + rowsPerSecond + ". Give 1 or more, or leave it out.");
-      }
+      long rowsPerSecond = pace.rowsPerSecond();
       Writers writers = new Writers(lockWait.patience(), err());
       asked.checkSameDatabases(asked.all());
       asked.all().forEach(Site::lock);
       return new Procedure(
-              asked.resolve(asked.all()),
-              choices,
-              requireNonNullElse(rowsPerSecond, 0L),
-              writers,
-              out(),
-              err())
+              asked.resolve(asked.all()), choices, rowsPerSecond, writers, out(), err())
           .run();
     }
   }

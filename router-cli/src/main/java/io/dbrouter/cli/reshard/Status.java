@@ -1,21 +1,16 @@
 package io.dbrouter.cli.reshard;
 
-import io.dbrouter.cli.db.DatabaseFailure;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.dbrouter.cli.db.Endpoint;
-import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.db.Sites;
 import io.dbrouter.cli.support.BaseCommand;
 import io.dbrouter.cli.support.Text;
 import io.dbrouter.cli.support.TextTable;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.record.LayoutRecord;
-import io.dbrouter.internal.record.LayoutRecord.State;
-import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.record.Instances;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -32,6 +27,9 @@ final class Status extends BaseCommand {
       description = "Either yml, or both.")
   private List<Path> files = new ArrayList<>();
 
+  @Option(names = "--json", description = "Prints JSON instead of a table.")
+  private boolean json;
+
   @Override
   public Integer call() {
     List<Endpoint> most =
@@ -40,42 +38,56 @@ final class Status extends BaseCommand {
             .max(Comparator.comparingInt(List::size))
             .orElseThrow();
     try (Sites sites = Sites.of(most)) {
-      TextTable table = new TextTable("database", "state", "rows to delete", "layout");
-      sites.all().forEach(site -> describe(site, table));
-      table.print(out());
-      Optional<LayoutRecord> first = sites.all().get(0).record().map(RecordTable.Stored::record);
-      LayoutRecord.Move move = first.map(LayoutRecord::move).orElse(null);
-      if (move == null) {
-        out().println("No move is under way.");
-        return ALL_WELL;
+      Situation situation = Situation.of(sites.all());
+      if (json) {
+        out().println(new ObjectMapper().valueToTree(situation).toPrettyString());
+      } else {
+        print(situation);
       }
-      out()
-          .println(
-              Text.printable(
-                  "A move to [" + move.target() + "] is under way, and applications are refused."));
-      out()
-          .println(
-              first.orElseThrow().state() == State.SWITCHED
-                  ? "It is past the switch. If it has stopped, 'reshard run' finishes it."
-                  : "It is before the switch. If it has stopped, 'reshard run' resumes it, and 'reshard abort' undoes it.");
-      return FINDING;
+      return situation.move().equals(Situation.NONE) ? ALL_WELL : FINDING;
     }
   }
 
-  private static void describe(Site site, TextTable table) {
-    try {
-      site.record()
-          .map(RecordTable.Stored::record)
-          .ifPresentOrElse(
-              record ->
-                  table.add(
-                      site.name(),
-                      Tables.fold(record.state().name()),
-                      record.move() == null ? "" : Text.count(new Journal(site).rowsLeft()),
-                      record.layout().toString()),
-              () -> table.add(site.name(), "no record", "", ""));
-    } catch (DatabaseFailure e) {
-      table.add(site.name(), "unreachable", "", String.valueOf(e.getMessage()));
+  private void print(Situation situation) {
+    boolean live = situation.move().equals(Situation.LIVE);
+    TextTable table =
+        new TextTable("database", "state", live ? "backlog" : "rows to delete", "layout");
+    for (Situation.Database database : situation.databases()) {
+      Long count = live ? database.backlog() : database.rowsToDelete();
+      table.add(
+          database.name(),
+          database.state(),
+          count == null ? "" : Text.count(count),
+          database.layout());
     }
+    table.print(out());
+    if (situation.target() != null) {
+      out()
+          .println(
+              Text.printable(
+                  live
+                      ? "A live move to ["
+                          + situation.target()
+                          + "] is under way, and the "
+                          + situation.inForce()
+                          + " layout is in force."
+                      : "A move to ["
+                          + situation.target()
+                          + "] is under way, and applications are refused."));
+    }
+    if (situation.progress() != null) {
+      out().println(Tracker.describe(situation.progress()));
+    }
+    for (Instances.Instance instance : situation.instances()) {
+      out()
+          .println(
+              Text.printable(
+                  "The instance "
+                      + instance.name()
+                      + " has the "
+                      + (instance.servesNewLayout() ? "new" : "old")
+                      + " yml."));
+    }
+    out().println(situation.next());
   }
 }

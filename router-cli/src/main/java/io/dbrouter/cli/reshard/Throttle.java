@@ -3,23 +3,33 @@ package io.dbrouter.cli.reshard;
 import io.dbrouter.cli.support.Pause;
 import io.dbrouter.cli.support.Progress;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Shows progress, and keeps to a number of rows a second. */
 final class Throttle implements AutoCloseable {
   private static final long SHORTEST_PAUSE = Duration.ofMillis(20).toNanos();
 
-  private final Progress progress;
+  private final @Nullable Progress progress;
   private final long nanosPerRow;
   private long due = System.nanoTime();
 
-  /** A rate of 0 sets no limit. */
-  Throttle(long rowsPerSecond, Progress progress) {
+  /** A rate of 0 sets no limit. Without {@code progress}, the caller shows it. */
+  Throttle(long rowsPerSecond, @Nullable Progress progress) {
     this.progress = progress;
     this.nanosPerRow = rowsPerSecond == 0 ? 0 : Duration.ofSeconds(1).toNanos() / rowsPerSecond;
   }
 
+  /** How many rows to write at once, so that they come in no bursts. */
+  int slice(int most) {
+    return nanosPerRow == 0
+        ? most
+        : (int) Math.max(1, Math.min(most, 5 * SHORTEST_PAUSE / nanosPerRow));
+  }
+
   void row() {
-    progress.advance();
+    if (progress != null) {
+      progress.advance();
+    }
     long now = System.nanoTime();
     due = Math.max(due, now - SHORTEST_PAUSE) + nanosPerRow; // a stall earns no burst
     if (due - now > SHORTEST_PAUSE) {
@@ -29,6 +39,8 @@ final class Throttle implements AutoCloseable {
 
   @Override
   public void close() {
-    progress.close();
+    if (progress != null) {
+      progress.close();
+    }
   }
 }

@@ -20,16 +20,20 @@ record Verifier(
             .differenceFrom(copies.expectedIn(target), Fingerprints.of(target).columns())
             .ifPresent(
                 difference -> {
-                  throw new Finding(
-                      "The copy for "
-                          + target
-                          + " is not exact: "
-                          + difference
-                          + ". Look for a writer, for a column that alters what it is given,"
-                          + " or for values that do not survive being read and written as text.");
+                  throw inexact(target, difference);
                 });
       }
     }
+  }
+
+  static Finding inexact(Place target, String difference) {
+    return new Finding(
+        "The copy for "
+            + target
+            + " is not exact: "
+            + difference
+            + ". Look for a writer, for a column that alters what it is given,"
+            + " or for values that do not survive being read and written as text.");
   }
 
   void checkSources() {

@@ -5,6 +5,7 @@ import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.db.Sites;
 import io.dbrouter.cli.support.BaseCommand;
 import io.dbrouter.cli.support.ConfigFile;
+import io.dbrouter.cli.support.Finding;
 import io.dbrouter.internal.placement.LogicalTable;
 import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.Topology;
@@ -35,6 +36,10 @@ public final class Check extends BaseCommand {
       Topology topology = yml.topology();
       List<Site> shards = all.all().subList(0, topology.databases().size());
       new Sites(shards).checkDistinct();
+      if (shards.get(0).record().filter(stored -> stored.record().state().isLive()).isPresent()) {
+        throw new Finding(
+            "A live move is under way, so some rows lie in two places. Check after it has ended; 'reshard status' tells where it stands.");
+      }
       Inspection inspection = new Inspection(topology, shards, err());
       Remarks faults = inspection.faults();
       Inspection.checkRecords(topology, shards, faults);

@@ -33,6 +33,12 @@ public record Place(Site site, String name) {
     return site.flavor().quote(shape().column(column).orElseThrow().name());
   }
 
+  /** The table's name with an ending, as SQL spells it. */
+  public String sqlWith(String ending) {
+    String sql = shape().sql();
+    return new StringBuilder(sql).insert(sql.length() - 1, ending).toString(); // before the quote
+  }
+
   /** False also for a table that is missing. */
   public boolean hasRows() {
     return exists() && site.hasRows(shape().sql());

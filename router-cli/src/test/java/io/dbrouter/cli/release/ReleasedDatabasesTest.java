@@ -4,6 +4,7 @@ import static java.util.Collections.nCopies;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dbrouter.RoutingException;
 import io.dbrouter.cli.Run;
@@ -105,6 +106,24 @@ class ReleasedDatabasesTest {
     } finally {
       pools.forEach(PooledDataSource::forceCloseAll);
     }
+  }
+
+  @Test
+  void theReleaseIsRefusedDuringALiveMoveAndServesAfterIt() throws Exception {
+    assumeTrue(server.kind() != Server.Kind.H2);
+    Path from = yml(1);
+    Path to = yml(2);
+    Run.of("schema --apply --config", from).expect(0);
+    serve(release.application(), 1, 1, USERS);
+    for (String step : List.of("start", "switch")) {
+      Run.of("reshard", step, "--from", from, "--to", to).expect(0);
+      for (int dbCount : List.of(1, 2)) {
+        assertThatThrownBy(() -> serve(release.application(), dbCount, 99, 99))
+            .hasMessageContaining("has format 2");
+      }
+    }
+    Run.of("reshard finish --from", from, "--to", to).expect(0);
+    serve(release.application(), 2, USERS + 1, USERS + 2);
   }
 
   /** The release's tool writes the records, since it can give them a short interval of trust. */

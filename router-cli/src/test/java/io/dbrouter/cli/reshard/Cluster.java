@@ -50,6 +50,17 @@ final class Cluster implements AutoCloseable {
       return (slot / tbCount + 1) + "." + physical(table, slot % tbCount);
     }
 
+    /** The same layout in another file. */
+    Yml edited(UnaryOperator<String> edit) throws IOException {
+      Path other = Files.createTempFile(file.getParent(), "edited", ".yml");
+      return new Yml(
+          Files.writeString(other, edit.apply(Files.readString(file))), dbCount, tbCount, hash);
+    }
+
+    Yml tapped() throws IOException {
+      return edited(TappedDriver::tap);
+    }
+
     @Override
     public String toString() {
       return file.toString();

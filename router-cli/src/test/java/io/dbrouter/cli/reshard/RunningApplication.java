@@ -3,20 +3,33 @@ package io.dbrouter.cli.reshard;
 import static java.util.stream.Collectors.joining;
 
 import io.dbrouter.AllShards;
+import io.dbrouter.ShardRouter;
 import io.dbrouter.cli.reshard.Cluster.Yml;
+import io.dbrouter.internal.engine.Engine;
 import io.dbrouter.spring.internal.RouterConfig;
 import io.dbrouter.spring.internal.RunningRouter;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.ibatis.annotations.Insert;
+import org.apache.ibatis.annotations.Options;
 import org.apache.ibatis.annotations.Param;
 import org.apache.ibatis.annotations.Select;
+import org.apache.ibatis.annotations.SelectKey;
 import org.apache.ibatis.annotations.Update;
+import org.apache.ibatis.cursor.Cursor;
 import org.apache.ibatis.mapping.Environment;
 import org.apache.ibatis.session.Configuration;
+import org.apache.ibatis.session.ExecutorType;
 import org.apache.ibatis.session.SqlSession;
 import org.apache.ibatis.session.SqlSessionFactory;
 import org.apache.ibatis.session.SqlSessionFactoryBuilder;
@@ -38,8 +51,32 @@ final class RunningApplication implements AutoCloseable {
         "NonApiType") // MyBatis builds the declared type, and this one keeps the order
     List<LinkedHashMap<String, Object>> read(@Param("sql") String sql);
 
+    @Select("${sql}")
+    Cursor<Map<String, Object>> scan(@Param("sql") String sql);
+
     @Update("${sql}")
     int write(@Param("sql") String sql);
+  }
+
+  /** With no annotation, so that the thread's route holds. */
+  interface RoutedSql {
+    @Select("${sql}")
+    List<String> read(@Param("sql") String sql);
+
+    @Update("${sql}")
+    int write(@Param("sql") String sql);
+
+    @Insert("INSERT INTO orders (user_id, note) VALUES (#{user}, #{note})")
+    @SelectKey(
+        statement = "SELECT ${lastId}",
+        before = false,
+        keyProperty = "id",
+        resultType = long.class)
+    void add(Map<String, Object> order);
+
+    @Insert("INSERT INTO orders (user_id, note) VALUES (#{user}, #{note})")
+    @Options(useGeneratedKeys = true, keyProperty = "id", keyColumn = "id")
+    void addWithGeneratedKey(Map<String, Object> order);
   }
 
   RunningApplication(Yml yml) throws IOException {
@@ -59,6 +96,7 @@ final class RunningApplication implements AutoCloseable {
         new Configuration(
             new Environment("test", new JdbcTransactionFactory(), router.engine().dataSource()));
     configuration.addMapper(AnySql.class);
+    configuration.addMapper(RoutedSql.class);
     router.engine().install(configuration);
     sessions = new SqlSessionFactoryBuilder().build(configuration);
   }
@@ -75,6 +113,49 @@ final class RunningApplication implements AutoCloseable {
   void write(String... statements) {
     try (SqlSession session = sessions.openSession(true)) {
       Stream.of(statements).forEach(session.getMapper(AnySql.class)::write);
+    }
+  }
+
+  ShardRouter shards() {
+    return router.engine().router();
+  }
+
+  Engine engine() {
+    return router.engine();
+  }
+
+  <T> T routed(Function<RoutedSql, T> call) {
+    try (SqlSession session = sessions.openSession(true)) {
+      return call.apply(session.getMapper(RoutedSql.class));
+    }
+  }
+
+  SqlSession openBatch() {
+    return sessions.openSession(ExecutorType.BATCH);
+  }
+
+  /** Plain JDBC. Returns the first value of the result, or the count of changed rows. */
+  String jdbc(String sql) {
+    try (Connection connection = engine().dataSource().getConnection();
+        Statement statement = connection.createStatement()) {
+      if (!statement.execute(sql)) {
+        return "" + statement.getUpdateCount();
+      }
+      ResultSet row = statement.getResultSet();
+      return row.next() ? row.getString(1) : null;
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  SqlSession open(boolean autoCommit) {
+    return sessions.openSession(autoCommit);
+  }
+
+  /** Returns the count of changed rows. */
+  int update(String sql) {
+    try (SqlSession session = sessions.openSession(true)) {
+      return session.getMapper(AnySql.class).write(sql);
     }
   }
 

@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.Properties;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /**
@@ -28,6 +29,9 @@ public final class TappedDriver implements Driver {
   }
 
   static volatile Hook hook = step -> {};
+
+  /** Changes the SQL of unprepared statements. */
+  static volatile UnaryOperator<String> rewrite = UnaryOperator.identity();
 
   static {
     try {
@@ -76,6 +80,9 @@ public final class TappedDriver implements Driver {
                   && CHANGES.matcher(sql).matches();
           if (changes) {
             hook.at("before " + sql);
+          }
+          if (name.startsWith("execute") && args.length > 0) {
+            args[0] = rewrite.apply(sql);
           }
           Object result = Proxies.forward(real, method, args);
           if (changes) {

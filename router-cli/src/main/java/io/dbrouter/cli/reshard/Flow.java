@@ -1,0 +1,190 @@
+package io.dbrouter.cli.reshard;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.cli.db.Capture;
+import io.dbrouter.cli.db.Column;
+import io.dbrouter.cli.db.LiveFlavor;
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.Copies;
+import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.internal.placement.BroadcastTable;
+import io.dbrouter.internal.placement.Tables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of one logical table, or of one period of it, that a live move keeps in two places.
+ * Sources are the tables of the old layout, and targets those that only the new one has.
+ */
+final class Flow {
+  /** Null for a broadcast table, whose first copy is the source of all new ones. */
+  private final @Nullable TableMove move;
+
+  private final String name;
+  private final List<Place> sources;
+  private final List<Place> targets;
+  private final List<Place> all;
+  private final Set<Place> added;
+  private final Set<Place> kept;
+  private final Map<Place, Marks> marks = new ConcurrentHashMap<>();
+
+  /** The two places of one row. */
+  record Way(Place source, Place target) {
+    /** Where applications use the row. */
+    Place owner(boolean switched) {
+      return switched ? target : source;
+    }
+
+    /** Where the tool keeps a copy of it. */
+    Place copy(boolean switched) {
+      return owner(!switched);
+    }
+  }
+
+  private Flow(@Nullable TableMove move, String name, List<Place> sources, List<Place> targets) {
+    this.move = move;
+    this.name = Tables.fold(name);
+    this.sources = sources;
+    this.targets = targets;
+    this.all = Stream.concat(sources.stream(), targets.stream()).toList();
+    this.added = Set.copyOf(targets);
+    this.kept = Set.copyOf(move == null ? all : move.to().places());
+  }
+
+  static List<Flow> of(Change change) {
+    List<Flow> flows = new ArrayList<>();
+    for (BroadcastTable table : change.to().topology().listed(BroadcastTable.class)) {
+      List<Place> copies = Copies.of(table, change.to().topology(), change.all());
+      flows.add(
+          new Flow(
+              null,
+              table.name(),
+              copies.subList(0, 1),
+              copies.stream().filter(copy -> !change.isOld(copy.site())).toList()));
+    }
+    change
+        .keyed()
+        .forEach(
+            table ->
+                flows.add(new Flow(table, table.name(), table.from().places(), table.added())));
+    return flows.stream().filter(flow -> !flow.targets.isEmpty()).toList();
+  }
+
+  String name() {
+    return name;
+  }
+
+  boolean isBroadcast() {
+    return move == null;
+  }
+
+  /** Whether its sources are plain tables, which the new layout must not find. */
+  boolean splits() {
+    return move != null && move.splits();
+  }
+
+  List<Place> sources() {
+    return sources;
+  }
+
+  List<Place> targets() {
+    return targets;
+  }
+
+  /** In an order that the logs rely on. */
+  List<Place> all() {
+    return all;
+  }
+
+  List<Site> sites() {
+    return all.stream().map(Place::site).distinct().toList();
+  }
+
+  /** Empty for a key whose rows stay where they are. */
+  List<Way> ways(@Nullable String key) {
+    if (move == null) {
+      return targets.stream().map(target -> new Way(sources.get(0), target)).toList();
+    }
+    Place source = move.from().home(key);
+    Place target = move.to().home(key);
+    return source == null || target == null || !added.contains(target)
+        ? List.of()
+        : List.of(new Way(source, target));
+  }
+
+  /** Whether a row with this key is at home there in one layout, and can follow to the other. */
+  boolean belongs(Place place, @Nullable String key) {
+    return move == null
+        || ways(key).stream().anyMatch(way -> way.source.equals(place) || way.target.equals(place))
+        || (place.equals(move.from().home(key)) && place.equals(move.to().home(key)));
+  }
+
+  Finding stray(Place place, Marks.Mark row) {
+    return new Finding(
+        "The row "
+            + row.id()
+            + " of "
+            + place
+            + " does not lie where its key belongs, so a live move cannot follow it. Put it there, or delete it.");
+  }
+
+  /**
+   * Whether the source is used by the new layout too, which must not see the rows that have left.
+   */
+  boolean hidesRowsOf(Place source) {
+    return move != null && kept.contains(source) && !added.contains(source);
+  }
+
+  @Nullable Column key(Place place) {
+    return move == null
+        ? null
+        : place.shape().column(requireNonNull(move.to().table().column())).orElseThrow();
+  }
+
+  Marks marks(Place place) {
+    return marks.computeIfAbsent(
+        place, unused -> new Marks(place, key(place), place.shape().primaryKey()));
+  }
+
+  Place log(Site site) {
+    return new Place(site, LiveFlavor.name("log", name));
+  }
+
+  Place leftKeys(Site site) {
+    return new Place(site, LiveFlavor.name("keys", name));
+  }
+
+  Capture capture(Place place) {
+    return new Capture(
+        place.name(),
+        place.shape(),
+        added.contains(place)
+            ? Capture.Role.NEW
+            : kept.contains(place) ? Capture.Role.BOTH : Capture.Role.OLD,
+        all.indexOf(place),
+        log(place.site()).name(),
+        key(place),
+        hidesRowsOf(place) ? leftKeys(place.site()).name() : null);
+  }
+
+  /** Whether a foreign key leads to or from a table of these in that database. */
+  static boolean haveReferences(List<Flow> flows, Site site) {
+    Set<String> names =
+        flows.stream()
+            .flatMap(flow -> flow.all.stream())
+            .filter(place -> place.site().equals(site))
+            .map(Place::name)
+            .collect(Collectors.toSet());
+    return site.catalog().references().stream()
+        .anyMatch(
+            each -> names.contains(each.child().name()) || names.contains(each.parent().name()));
+  }
+}

@@ -1,0 +1,111 @@
+package io.dbrouter.cli.reshard;
+
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.Remarks;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.cli.support.Pause;
+import io.dbrouter.cli.support.Text;
+import io.dbrouter.internal.record.LayoutRecord;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What the steps of one command of a live move share.
+ *
+ * @param rowsPerSecond 0 for no limit
+ */
+record Live(
+    Change change,
+    Records records,
+    Locks locks,
+    long rowsPerSecond,
+    PrintWriter out,
+    PrintWriter err) {
+  Site first() {
+    return change.all().get(0);
+  }
+
+  Fences fences() {
+    return new Fences(change.all(), locks);
+  }
+
+  /** A move that has got no further than to mark the databases has none stored. */
+  Stage stage() {
+    return Stage.read(first()).orElse(new Stage(Stage.Phase.PREPARING, "", 0, null));
+  }
+
+  void store(Stage stage) {
+    stage.write(first());
+    first().sync();
+  }
+
+  /** The same move, with the periods that have tables now. */
+  Live reread() {
+    change.all().forEach(Site::forgetCatalog);
+    return with(change.withPeriods(change.all()));
+  }
+
+  Live with(Change other) {
+    return new Live(other, records, locks, rowsPerSecond, out, err);
+  }
+
+  /**
+   * Returns once every application has seen the state, or will see it before its next statement.
+   */
+  void announce(LayoutRecord.State state) {
+    await(records.enter(state));
+  }
+
+  void await(Duration trust) {
+    say("Waiting " + trust.toMillis() + " ms, until every instance has seen this step.");
+    Pause.of(trust.plus(trust.dividedBy(20))); // clocks run at slightly different rates
+  }
+
+  /** Fails unless the databases are in this live move, in one of these phases. */
+  void require(Stage.Phase... phases) {
+    if (!records.isLive()) {
+      throw new Finding("No live move is under way. 'reshard start' begins one.");
+    }
+    Stage.Phase phase = stage().phase();
+    if (!List.of(phases).contains(phase)) {
+      throw new Finding(
+          switch (phase) {
+            case PREPARING, COPYING ->
+                "The copies are not complete and verified. Run 'reshard start' until it succeeds.";
+            case READY -> "The copies are verified already. Go on with 'reshard switch'.";
+            case FINISHING -> "The new layout is final. Run 'reshard finish' until it succeeds.";
+            case ABORTING -> "This move is being aborted. Run 'reshard abort' until it succeeds.";
+          });
+    }
+  }
+
+  void checkAllTakePart() {
+    for (Site site : change.all()) {
+      if (!records.hasTakenPart(site)) {
+        throw Fences.outOfStep(site);
+      }
+    }
+  }
+
+  /** For work that the throttle slows down, so that it still shows progress every second. */
+  int pageSize() {
+    return rowsPerSecond == 0 ? Marks.PAGE : (int) Math.min(Marks.PAGE, rowsPerSecond);
+  }
+
+  Tracker track(String work, long done, long total) {
+    return new Tracker(this, work, done, total);
+  }
+
+  void refuseIfAny(Remarks obstacles, String verdict) {
+    obstacles.print("Obstacle", out);
+    if (!obstacles.isEmpty()) {
+      throw new Finding(verdict);
+    }
+  }
+
+  void say(String words) {
+    err.println(Text.printable(words));
+    err.flush();
+  }
+}

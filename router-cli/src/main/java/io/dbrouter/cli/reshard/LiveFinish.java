@@ -1,0 +1,106 @@
+package io.dbrouter.cli.reshard;
+
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.cli.support.Text;
+import io.dbrouter.internal.record.LayoutRecord.State;
+import io.dbrouter.internal.record.RecordTable;
+import java.util.List;
+
+/** Makes the new layout of a live move final, and clears the move away. */
+record LiveFinish(Live live) {
+  void run() {
+    Records records = live.records();
+    if (records.isLive() || !records.isFinished()) {
+      live.require(Stage.Phase.READY, Stage.Phase.FINISHING);
+      live.checkAllTakePart();
+      if (!live.fences().settle().isOfNewLayout()) {
+        throw new Finding(
+            "The old layout is in force. Run 'reshard switch' first, or end the move with 'reshard abort'.");
+      }
+      live.store(live.stage().in(Stage.Phase.FINISHING));
+      live.announce(State.ALTERING);
+      List<Flow> flows = Flow.of(live.change());
+      deleteLeftRows(flows);
+      flows.stream()
+          .filter(Flow::splits)
+          .flatMap(flow -> flow.sources().stream())
+          .filter(Place::exists)
+          .forEach(this::rename);
+      // An application that sees the move no more states no epoch, and a trigger would refuse it.
+      for (Site site : live.change().all()) {
+        new Scaffold(live).dropTriggers(site);
+        new FilledCopies(site).forget();
+        site.sync();
+      }
+      records.release();
+    }
+    clearAway();
+    live.out().println("The move is finished.");
+  }
+
+  private void deleteLeftRows(List<Flow> flows) {
+    live.say("Deleting the rows that have left.");
+    Replay replay = new Replay(live, flows, true);
+    try (Tracker tracker = live.track("deleting the rows that have left", 0, live.stage().rows())) {
+      for (Flow flow : flows) {
+        for (Place source : flow.sources()) {
+          if (!flow.isBroadcast() && source.exists()) {
+            flow.marks(source)
+                .forEachPage(
+                    live.pageSize(),
+                    null,
+                    page -> {
+                      replay.remove(
+                          page.stream()
+                              .flatMap(mark -> Refresher.Row.of(flow, mark))
+                              .filter(row -> row.way().source().equals(source))
+                              .toList());
+                      tracker.advance(page.size());
+                    });
+          }
+        }
+      }
+    }
+  }
+
+  /** So that a program that still writes to the plain table fails. */
+  private void rename(Place plain) {
+    live.locks()
+        .alter(
+            plain.site(),
+            "ALTER TABLE "
+                + plain.shape().sql()
+                + " RENAME TO "
+                + plain.sqlWith(LivePlan.UNSHARDED));
+    live.out()
+        .println(
+            Text.printable(
+                plain
+                    + " is now called "
+                    + plain.name()
+                    + LivePlan.UNSHARDED
+                    + ". It is empty, and you can drop it."));
+  }
+
+  /**
+   * A transaction that began during the move keeps reading the views. Each such has read the epoch.
+   */
+  private void clearAway() {
+    List<Site> sites = live.change().all().stream().filter(Scaffold::isLeftIn).toList();
+    if (!sites.isEmpty()) {
+      live.await(live.records().trust());
+    }
+    for (Site site : sites) {
+      live.locks()
+          .retrying(
+              site,
+              () ->
+                  site.live()
+                      .awaitReaders(
+                          live.locks().gate(site), live.locks().pause(), RecordTable.NAME));
+    }
+    sites.forEach(new Scaffold(live)::dropAll);
+  }
+}

@@ -1,0 +1,35 @@
+package io.dbrouter.cli.reshard;
+
+import io.dbrouter.cli.support.BadInput;
+import io.dbrouter.cli.support.LockWait;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.function.Consumer;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** How much a live move may get in the application's way. */
+final class LiveOptions {
+  private static final int MOST_PAUSE = 500;
+
+  @Mixin private Pace pace = new Pace();
+  @Mixin private LockWait lockWait = new LockWait();
+
+  @Option(
+      names = "--pause",
+      paramLabel = "MILLIS",
+      description =
+          "Holds writers for at most so long while it waits for an open transaction, and then tries again later. Default: 40.")
+  private int pauseMillis = 40;
+
+  /** The caller has locked the databases. */
+  void run(Change change, PrintWriter out, PrintWriter err, Consumer<Live> step) {
+    if (pauseMillis < 1 || pauseMillis > MOST_PAUSE) {
+      throw new BadInput(
+          "--pause is " + pauseMillis + ". Give 1 to " + MOST_PAUSE + ", or leave it out.");
+    }
+    try (Locks locks = new Locks(Duration.ofMillis(pauseMillis), lockWait.patience())) {
+      step.accept(new Live(change, new Records(change), locks, pace.rowsPerSecond(), out, err));
+    }
+  }
+}

@@ -1,0 +1,209 @@
+package io.dbrouter.cli.reshard;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.dbrouter.cli.db.RowId;
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.internal.record.Epoch;
+import io.dbrouter.internal.record.LayoutRecord.State;
+import io.dbrouter.internal.record.RecordTable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Begins a live move, or goes on with one: triggers, copies, and their verification. */
+final class LiveStart {
+  /** Applications create no period's table during a move, which would have no triggers. */
+  static final int DAYS_AHEAD = 31;
+
+  private static final String COMPLETE = "complete";
+
+  private Live live;
+
+  LiveStart(Live live) {
+    this.live = live;
+  }
+
+  void run() {
+    Records records = live.records();
+    if (!records.isLive()
+        && records.isFinished()
+        && !live.change().oldLayout().agreesWith(live.change().newLayout())) {
+      live.out().println("The databases already have the new layout.");
+      return;
+    }
+    if (!records.isLive() || live.stage().phase() == Stage.Phase.PREPARING) {
+      prepare();
+    }
+    live.require(Stage.Phase.COPYING, Stage.Phase.READY);
+    live.checkAllTakePart();
+    Epoch epoch = live.fences().settle();
+    if (epoch.isOfNewLayout()) {
+      live.out()
+          .println("The new layout is in force. Go on with 'reshard finish' or 'reshard revert'.");
+      return;
+    }
+    List<Flow> flows = Flow.of(live.change());
+    new Scaffold(live).checkIntact(flows);
+    if (epoch.equals(Epoch.FIRST)) {
+      records.enter(State.LOGGING);
+    } else {
+      live.announce(
+          State.FENCED); // a query may still be reading the copies, from before the revert
+    }
+    Replay replay = new Replay(live, flows, false);
+    if (live.stage().phase() == Stage.Phase.COPYING) {
+      copy(flows, replay);
+      new LiveVerifier(live, flows, replay, false).run();
+      live.store(live.stage().in(Stage.Phase.READY));
+    }
+    replay.catchUp();
+    live.out()
+        .println(
+            "The copies are verified, and all changes are logged. Deploy "
+                + live.change().to().file()
+                + " on every instance, and then run 'reshard switch'.");
+  }
+
+  private void prepare() {
+    Records records = live.records();
+    refuseUnlessLive(new LivePlan(live.change(), records));
+    if (!records.isLive()) {
+      new LiveAbort(live).clearAway();
+    }
+    live.say("Planning.");
+    Plan plan = plan();
+    Fences fences = live.fences();
+    live.change().all().stream().filter(live.change()::isOld).forEach(fences::install);
+    Duration trust = records.mark(State.ALTERING);
+    live.change().all().forEach(fences::install);
+    live.await(trust);
+
+    live.say("Creating the new tables and the triggers.");
+    live = live.with(live.reread().change().withPeriods(live.change().all(), DAYS_AHEAD));
+    createTables();
+    if (!plan.isTrueOfNewTables()) {
+      live.say("The new tables differ from the old ones. Planning again.");
+      plan = plan();
+    }
+    List<Flow> flows = Flow.of(live.change());
+    new Scaffold(live).build(flows);
+    live.store(new Stage(Stage.Phase.COPYING, Scaffold.shapes(flows), plan.rows(), null));
+  }
+
+  private Plan plan() {
+    Plan plan = Planner.plan(live.change(), live.records(), new Choices(), live.err());
+    plan.print(live.out());
+    if (!plan.obstacles.isEmpty()) {
+      throw new Finding(
+          "The move is refused. Remove the obstacles first. Only 'reshard run' can give rows new ids.");
+    }
+    LivePlan livePlan = new LivePlan(live.change(), live.records());
+    livePlan.checkTables(plan);
+    refuseUnlessLive(livePlan);
+    livePlan.printNeeds(plan, live.out());
+    return plan;
+  }
+
+  private void refuseUnlessLive(LivePlan plan) {
+    live.refuseIfAny(
+        plan.obstacles,
+        "This move cannot be live. 'reshard run' makes it, and refuses the application meanwhile.");
+  }
+
+  private void createTables() {
+    Change change = live.change();
+    Map<Place, Place> models = new LinkedHashMap<>();
+    Flow.of(change).stream()
+        .filter(Flow::isBroadcast)
+        .forEach(
+            flow -> flow.targets().forEach(target -> models.put(target, flow.sources().get(0))));
+    change
+        .tables()
+        .forEach(
+            table ->
+                table.added().forEach(target -> models.put(target, table.from().places().get(0))));
+    models.keySet().stream()
+        .collect(groupingBy(Place::site))
+        .forEach((site, targets) -> new FilledCopies(site).note(targets));
+
+    List<Place> wanted = new ArrayList<>(models.keySet());
+    change.tables().stream()
+        .filter(TableMove::isPeriod)
+        .flatMap(table -> table.from().places().stream())
+        .filter(place -> !place.exists())
+        .forEach(wanted::add);
+    NewTables.create(change, wanted, live.locks()::briefly);
+    change.all().stream()
+        .filter(site -> !change.isOld(site))
+        .forEach(
+            site ->
+                models.put(
+                    new Place(site, RecordTable.NAME), new Place(live.first(), RecordTable.NAME)));
+    models.forEach(
+        (target, model) -> new Scaffold(live).grantLike(model, target.site(), target.shape()));
+    Flow.of(change).stream()
+        .filter(Flow::isBroadcast)
+        .forEach(flow -> flow.targets().forEach(this::empty));
+  }
+
+  /** A database that was once part of the layout has kept its copy of a broadcast table. */
+  private void empty(Place copy) {
+    if (copy.hasRows()) {
+      copy.site()
+          .live()
+          .write(
+              !copy.site().catalog().references().isEmpty(),
+              () -> copy.site().execute("DELETE FROM " + copy.shape().sql()));
+    }
+  }
+
+  private void copy(List<Flow> flows, Replay replay) {
+    live.say("Copying.");
+    Stage stage = live.stage();
+    long done =
+        stage.work() != null && stage.work().name().equals("copying") ? stage.work().done() : 0;
+    try (Tracker tracker = live.track("copying", done, stage.rows())) {
+      flows.forEach(flow -> flow.sources().forEach(source -> copy(flow, source, replay, tracker)));
+    }
+  }
+
+  private void copy(Flow flow, Place source, Replay replay, Tracker tracker) {
+    Site site = source.site();
+    String position =
+        site.value(
+            "SELECT last_row FROM " + Scaffold.POSITIONS + " WHERE source_table = ?",
+            source.name());
+    if (COMPLETE.equals(position)) {
+      return;
+    } else if (position == null) {
+      site.value(
+          "INSERT INTO " + Scaffold.POSITIONS + " (source_table, last_row) VALUES (?, '')",
+          source.name());
+    }
+    Consumer<String> note =
+        last ->
+            site.value(
+                "UPDATE " + Scaffold.POSITIONS + " SET last_row = ? WHERE source_table = ?",
+                last,
+                source.name());
+    flow.marks(source)
+        .forEachPage(
+            live.pageSize(),
+            position == null || position.isEmpty()
+                ? null
+                : new RowId(List.of(position.split(" ", -1))),
+            page -> {
+              replay.refresh(page.stream().flatMap(mark -> Refresher.Row.of(flow, mark)).toList());
+              note.accept(String.join(" ", page.get(page.size() - 1).id().parts()));
+              tracker.advance(page.size());
+              replay.keepUp();
+            });
+    note.accept(COMPLETE);
+  }
+}

@@ -1,0 +1,153 @@
+package io.dbrouter.cli.reshard;
+
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.cli.support.Pause;
+import io.dbrouter.cli.support.Text;
+import io.dbrouter.internal.record.Epoch;
+import io.dbrouter.internal.record.Instances;
+import io.dbrouter.internal.record.LayoutRecord.State;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Brings the other layout of a live move into force.
+ *
+ * @param back whether that is the old one
+ */
+record LiveSwitch(Live live, boolean back, boolean verifies) {
+  void run() {
+    live.require(Stage.Phase.READY);
+    live.checkAllTakePart();
+    Epoch epoch = live.fences().settle();
+    if (epoch.isOfNewLayout() != back) {
+      live.out().println("The " + layout() + " layout is in force already.");
+      return;
+    }
+    List<Flow> flows = Flow.of(live.change());
+    new Scaffold(live).checkIntact(flows);
+    checkNothingIsLeftBehind();
+    if (!back) {
+      Pause.of(
+          Instances.beat(live.records().trust())
+              .multipliedBy(6)
+              .dividedBy(5)); // each signs on within one beat of the start
+    }
+    awaitInstances();
+    Replay replay = new Replay(live, flows, back);
+    // The fence slows writers down, so the first switch raises it only after the long work.
+    boolean isFirst = epoch.equals(Epoch.FIRST);
+    if (verifies && isFirst) {
+      new LiveVerifier(live, flows, replay, back).run();
+    }
+    live.announce(
+        back && flows.stream().anyMatch(flow -> !Counters.of(flow).isEmpty())
+            ? State.ALTERING
+            : State.FENCED);
+    flows.forEach(flow -> Counters.separate(flow, back, live.locks()));
+    live.records().enter(State.FENCED);
+    if (verifies && !isFirst) {
+      new LiveVerifier(live, flows, replay, back).run();
+    }
+    awaitInstances(); // one may have come back meanwhile
+    live.say("Switching.");
+    replay.catchUp();
+    replay.tidy();
+    Duration held = raise(epoch, replay);
+    live.out()
+        .println(
+            "The "
+                + layout()
+                + " layout is in force. Writers were held for "
+                + held.toMillis()
+                + " ms. "
+                + (back
+                    ? "'reshard switch' tries the new one again, and 'reshard abort' ends the move."
+                    : "'reshard finish' makes it final, and 'reshard revert' goes back."));
+  }
+
+  private String layout() {
+    return back ? "old" : "new";
+  }
+
+  /** Returns how long the gates were shut. */
+  private Duration raise(Epoch from, Replay replay) {
+    for (long start = System.nanoTime(); ; ) {
+      live.fences().prepare();
+      replay.catchUp();
+      List<Runnable> afterwards = new ArrayList<>();
+      long shutAt = System.nanoTime();
+      List<Site> busy =
+          live.fences()
+              .tryToRaise(
+                  from,
+                  () -> {
+                    checkNothingIsLeftBehind();
+                    replay.rest().ifPresent(afterwards::add);
+                    return !afterwards.isEmpty();
+                  });
+      Duration held = Duration.ofNanos(System.nanoTime() - shutAt);
+      if (busy.isEmpty()) {
+        afterwards.forEach(Runnable::run);
+        return held;
+      }
+      live.fences().settle();
+      live.locks().backOff(start, busy);
+    }
+  }
+
+  private void checkNothingIsLeftBehind() {
+    for (TableMove table : back ? live.change().tables() : List.<TableMove>of()) {
+      for (Place added : table.to().hasKey() ? List.<Place>of() : table.added()) {
+        if (added.hasRows()) {
+          throw new Finding(
+              added
+                  + " has rows, and no key that tells their place in the old layout. Drain that table, and run this command again.");
+        }
+      }
+    }
+  }
+
+  /** One that is overlooked is refused after the switch, never misled. */
+  private void awaitInstances() {
+    if (back) {
+      return;
+    }
+    Duration trust = live.records().trust();
+    Duration limit =
+        Collections.max(List.of(live.locks().patience(), Instances.lifetime(trust).plus(trust)));
+    long start = System.nanoTime();
+    for (int looks = 1; ; looks++) {
+      List<String> old =
+          live
+              .first()
+              .call(connection -> Instances.list(connection, live.first().dialect()))
+              .stream()
+              .filter(instance -> !instance.servesNewLayout())
+              .map(Instances.Instance::name)
+              .toList();
+      if (old.isEmpty()) {
+        return;
+      } else if (System.nanoTime() - start > limit.toNanos()) {
+        throw new Finding(
+            Text.printable(
+                "These instances cannot serve the new layout: "
+                    + old
+                    + ". Start them with "
+                    + live.change().to().file()
+                    + ", or stop them."));
+      } else if (looks == 1) {
+        live.say(
+            "Waiting up to "
+                + limit.toSeconds()
+                + " s for the instances that still have the old yml: "
+                + old
+                + ".");
+      }
+      Pause.of(Duration.ofMillis(200));
+    }
+  }
+}

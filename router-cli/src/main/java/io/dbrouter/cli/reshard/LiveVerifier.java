@@ -1,0 +1,114 @@
+package io.dbrouter.cli.reshard;
+
+import io.dbrouter.cli.db.RowId;
+import io.dbrouter.cli.schema.Digest;
+import io.dbrouter.cli.schema.Fingerprints;
+import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.Remarks;
+import io.dbrouter.cli.schema.SecondKeys;
+import io.dbrouter.cli.support.Finding;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Compares every copy with its original while applications write. Only a row that is logged may
+ * differ.
+ */
+record LiveVerifier(Live live, List<Flow> flows, Replay replay, boolean switched) {
+  void run() {
+    live.say("Verifying.");
+    replay.catchUp();
+    try (Tracker tracker = live.track("verifying", 0, live.stage().rows())) {
+      for (Flow flow : flows) {
+        // From both sides, to find the rows that are missing and those that are too many.
+        for (Place place : switched && flow.isBroadcast() ? List.<Place>of() : flow.all()) {
+          flow.marks(place)
+              .forEachPage(
+                  Marks.PAGE,
+                  null,
+                  page -> {
+                    compare(flow, place, page);
+                    tracker.advance(flow.sources().contains(place) ? page.size() : 0);
+                    replay.keepUp();
+                  });
+        }
+      }
+    }
+    if (!switched) {
+      checkRelations();
+    }
+  }
+
+  private void compare(Flow flow, Place place, List<Marks.Mark> page) {
+    for (Marks.Mark mark : page) {
+      if (!flow.belongs(place, mark.key())) {
+        throw flow.stray(place, mark);
+      }
+    }
+    for (Refresher.Group group :
+        Refresher.Group.of(page.stream().flatMap(mark -> Refresher.Row.of(flow, mark)).toList())) {
+      Place owner = group.way().owner(switched);
+      Place copy = group.way().copy(switched);
+      Map<RowId, Digest> originals = digests(group, owner);
+      Map<RowId, Digest> copies = digests(group, copy);
+      Fingerprints fingerprints = Fingerprints.of(owner);
+      Digest none = fingerprints.newDigest();
+      for (RowId id : group.ids()) {
+        Optional<String> difference =
+            copies
+                .getOrDefault(id, none)
+                .differenceFrom(originals.getOrDefault(id, none), fingerprints.columns());
+        if (difference.isPresent() && !replay.isPending(flow, group.way(), id)) {
+          throw new Finding(
+              "The row "
+                  + id
+                  + " of "
+                  + owner
+                  + " differs from its copy in "
+                  + copy
+                  + ": "
+                  + difference.get()
+                  + ". Something has changed one of them past the triggers, as TRUNCATE does on MySQL. "
+                  + (switched
+                      ? "Write the row again through the application, or finish the move."
+                      : "Abort the move, and start it again."));
+        }
+      }
+    }
+  }
+
+  private static Map<RowId, Digest> digests(Refresher.Group group, Place place) {
+    Marks marks = group.flow().marks(place);
+    Fingerprints fingerprints = Fingerprints.of(place);
+    Map<RowId, Digest> digests = new HashMap<>();
+    place
+        .site()
+        .select(
+            marks.select(group.ids(), fingerprints.selected()),
+            0,
+            row -> {
+              Marks.Mark mark = marks.read(row);
+              if (group.takes(mark)) {
+                digests
+                    .computeIfAbsent(mark.id(), unused -> fingerprints.newDigest())
+                    .add(fingerprints.read(row, marks.firstExtra()));
+              }
+            });
+    return digests;
+  }
+
+  /** Again, since rows have come since the plan. */
+  private void checkRelations() {
+    Remarks obstacles = new Remarks();
+    List<TableMove> tables = live.change().keyed();
+    new ForeignKeys(live.change(), tables, obstacles).check();
+    tables.forEach(
+        table ->
+            table.sources().forEach(source -> SecondKeys.check(table.to(), source, obstacles)));
+    live.refuseIfAny(
+        obstacles,
+        "The new layout cannot take these rows. Correct them, and run this command again.");
+  }
+}

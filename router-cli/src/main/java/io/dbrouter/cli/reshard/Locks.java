@@ -1,0 +1,86 @@
+package io.dbrouter.cli.reshard;
+
+import io.dbrouter.cli.db.DatabaseFailure;
+import io.dbrouter.cli.db.Gate;
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.cli.support.Pause;
+import io.dbrouter.internal.error.Misconfiguration;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Takes locks for which applications must wait: for a short time, and as often as it needs. */
+final class Locks implements AutoCloseable {
+  private final Duration pause;
+  private final Duration patience;
+  private final Map<Site, Gate> gates = new ConcurrentHashMap<>();
+
+  /**
+   * @param pause how long one try may keep callers waiting for a transaction that is open
+   * @param patience how long to go on trying
+   */
+  Locks(Duration pause, Duration patience) {
+    this.pause = pause;
+    this.patience = patience;
+  }
+
+  Duration pause() {
+    return pause;
+  }
+
+  Duration patience() {
+    return patience;
+  }
+
+  Gate gate(Site site) {
+    return gates.computeIfAbsent(site, Gate::new);
+  }
+
+  /** For statements that lock tables in use. They must be safe to repeat. */
+  void briefly(Site site, Runnable statements) {
+    retrying(site, () -> site.live().briefly(gate(site), pause, statements));
+  }
+
+  void alter(Site site, String ddl) {
+    briefly(site, () -> site.execute(ddl));
+  }
+
+  void retrying(Site site, Runnable work) {
+    for (long start = System.nanoTime(); ; ) {
+      try {
+        work.run();
+        return;
+      } catch (DatabaseFailure | Misconfiguration e) {
+        if (!DatabaseFailure.isBusy(e)) {
+          throw e;
+        }
+        backOff(start, List.of(site));
+      }
+    }
+  }
+
+  /**
+   * Lets the callers that have waited go on. It fails if the patience has run out since {@code
+   * start}.
+   */
+  void backOff(long start, List<Site> busy) {
+    if (System.nanoTime() - start > patience.toNanos()) {
+      throw new Finding(
+          "For "
+              + patience.toSeconds()
+              + " s, "
+              + busy
+              + " always had a transaction that stayed open for more than "
+              + pause.toMillis()
+              + " ms. End it, or give a longer --lock-wait or --pause.");
+    }
+    Pause.of(pause.multipliedBy(4));
+  }
+
+  @Override
+  public void close() {
+    gates.values().forEach(Gate::close);
+  }
+}

@@ -1,0 +1,178 @@
+package io.dbrouter.cli.reshard;
+
+import static java.util.Collections.nCopies;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.dbrouter.cli.db.Bound;
+import io.dbrouter.cli.db.Column;
+import io.dbrouter.cli.db.RowBatch;
+import io.dbrouter.cli.db.RowId;
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.Digest;
+import io.dbrouter.cli.schema.Fingerprints;
+import io.dbrouter.cli.schema.Place;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Makes the copies of some rows what their originals are now. It can be repeated at any time. */
+final class Refresher {
+  private final boolean switched;
+  private final Set<Site> withReferences;
+
+  /** A row whose copy may be out of date. */
+  record Row(Flow flow, Flow.Way way, Marks.Mark mark) {
+    static Stream<Row> of(Flow flow, Marks.Mark mark) {
+      return flow.ways(mark.key()).stream().map(way -> new Row(flow, way, mark));
+    }
+  }
+
+  /** Some rows that go one way. */
+  record Group(Flow flow, Flow.Way way, Set<RowId> ids) {
+    static List<Group> of(List<Row> rows) {
+      Map<Flow.Way, Group> groups = new LinkedHashMap<>();
+      for (Row row : rows) {
+        groups
+            .computeIfAbsent(row.way, way -> new Group(row.flow, way, new LinkedHashSet<>()))
+            .ids
+            .add(row.mark.id());
+      }
+      return List.copyOf(groups.values());
+    }
+
+    /** A row of another way may have the same id. */
+    boolean takes(Marks.Mark row) {
+      return flow.ways(row.key()).contains(way);
+    }
+  }
+
+  /** {@code switched} says that the targets hold the originals. */
+  Refresher(List<Flow> flows, boolean switched) {
+    this.switched = switched;
+    this.withReferences =
+        flows.stream()
+            .flatMap(flow -> flow.sites().stream())
+            .distinct()
+            .filter(site -> Flow.haveReferences(flows, site))
+            .collect(Collectors.toSet());
+  }
+
+  /** Each list is for one call of {@link #refresh} or {@link #remove}. */
+  Map<Site, List<Row>> bySiteOfCopy(List<Row> rows) {
+    return rows.stream()
+        .collect(
+            groupingBy(
+                row -> row.way.copy(switched).site(), LinkedHashMap::new, Collectors.toList()));
+  }
+
+  /** All deletes come first, since two rows may have swapped a unique value. */
+  void refresh(Site site, List<Row> rows) {
+    noteLeftKeys(rows);
+    List<Group> groups = Group.of(rows);
+    site.live()
+        .write(
+            withReferences.contains(site),
+            () -> {
+              groups.forEach(this::delete);
+              groups.forEach(this::insert);
+            });
+    site.sync(); // before the log forgets these rows
+  }
+
+  void remove(Site site, List<Row> rows) {
+    site.live().write(withReferences.contains(site), () -> Group.of(rows).forEach(this::delete));
+  }
+
+  private static void noteLeftKeys(List<Row> rows) {
+    Map<Place, List<Row>> byTable =
+        rows.stream()
+            .filter(row -> row.flow.hidesRowsOf(row.way.source()))
+            .collect(groupingBy(row -> row.flow.leftKeys(row.way.source().site())));
+    byTable.forEach(
+        (table, own) -> {
+          List<Object> keys =
+              own.stream().<Object>map(row -> requireNonNull(row.mark.key())).distinct().toList();
+          table
+              .site()
+              .execute(
+                  new Bound(
+                      "INSERT INTO "
+                          + table.name()
+                          + " (k) VALUES "
+                          + String.join(", ", nCopies(keys.size(), "(?)"))
+                          + table.site().live().unlessPresent(),
+                      nCopies(keys.size(), table.shape().columns().get(0)),
+                      keys));
+        });
+  }
+
+  private void delete(Group group) {
+    Place copy = group.way.copy(switched);
+    Marks marks = group.flow.marks(copy);
+    List<RowId> found = new ArrayList<>();
+    copy.site()
+        .selectUncommitted(
+            marks.select(group.ids, List.of()),
+            row -> {
+              Marks.Mark mark = marks.read(row);
+              if (group.takes(mark)) {
+                found.add(mark.id());
+              }
+            });
+    if (!found.isEmpty()) {
+      copy.site().execute(marks.delete(found));
+    }
+  }
+
+  private void insert(Group group) {
+    Place owner = group.way.owner(switched);
+    Place copy = group.way.copy(switched);
+    Marks marks = group.flow.marks(owner);
+    List<Column> stored = owner.shape().stored();
+    Fingerprints fingerprints = Fingerprints.of(owner);
+    Digest expected = fingerprints.newDigest();
+    List<RowId> inserted = new ArrayList<>();
+    RowBatch batch = RowBatch.inserting(copy.site(), copy.shape().sql(), copy.shape().stored());
+    owner
+        .site()
+        .select(
+            marks.select(
+                group.ids,
+                Stream.concat(owner.selected(stored).stream(), fingerprints.selected().stream())
+                    .toList()),
+            owner.site().live().fetchSize(owner.shape()),
+            row -> {
+              Marks.Mark mark = marks.read(row);
+              if (group.takes(mark)) {
+                batch.add(owner.site().flavor().read(row, marks.firstExtra(), stored));
+                expected.add(fingerprints.read(row, marks.firstExtra() + stored.size()));
+                inserted.add(mark.id());
+              }
+            });
+    batch.flush();
+    if (!inserted.isEmpty()) {
+      checkExact(group.flow.marks(copy), copy, inserted, expected);
+    }
+  }
+
+  private static void checkExact(Marks marks, Place copy, List<RowId> ids, Digest expected) {
+    Fingerprints fingerprints = Fingerprints.of(copy);
+    Digest arrived = fingerprints.newDigest();
+    copy.site()
+        .selectUncommitted(
+            marks.select(ids, fingerprints.selected()),
+            row -> arrived.add(fingerprints.read(row, marks.firstExtra())));
+    arrived
+        .differenceFrom(expected, fingerprints.columns())
+        .ifPresent(
+            difference -> {
+              throw Verifier.inexact(copy, difference);
+            });
+  }
+}

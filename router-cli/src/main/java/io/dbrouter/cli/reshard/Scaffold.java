@@ -1,0 +1,168 @@
+package io.dbrouter.cli.reshard;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.cli.db.Column;
+import io.dbrouter.cli.db.DatabaseFailure;
+import io.dbrouter.cli.db.LiveFlavor;
+import io.dbrouter.cli.db.Shape;
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.db.UniqueKey;
+import io.dbrouter.cli.schema.Digest;
+import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.internal.placement.Transition;
+import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.sql.Dialect;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The logs, triggers and views that exist only during a live move. Each step can be repeated. */
+record Scaffold(Live live) {
+  /** In each database: how far the first copy of each source has come. */
+  static final String POSITIONS = LiveFlavor.PREFIX + "copied";
+
+  /** The targets exist. */
+  void build(List<Flow> flows) {
+    for (Flow flow : flows) {
+      flow.sites().forEach(site -> ChangeLog.create(flow, site));
+      flow.sources().stream().filter(flow::hidesRowsOf).forEach(source -> createView(flow, source));
+    }
+    for (Site site : live.change().all()) {
+      site.execute(
+          "CREATE TABLE IF NOT EXISTS "
+              + POSITIONS
+              + " (source_table VARCHAR(190) NOT NULL PRIMARY KEY, last_row TEXT NOT NULL)");
+      missingTriggers(flows, site)
+          .forEach(sql -> live.locks().briefly(site, () -> site.execute(sql)));
+      site.forgetCatalog();
+      site.sync();
+    }
+  }
+
+  private static Collection<String> missingTriggers(List<Flow> flows, Site site) {
+    Map<String, String> triggers =
+        new LinkedHashMap<>(
+            site.live()
+                .triggers(
+                    flows.stream()
+                        .flatMap(
+                            flow ->
+                                flow.all().stream()
+                                    .filter(place -> place.site().equals(site))
+                                    .map(flow::capture))
+                        .toList()));
+    triggers.keySet().removeAll(site.live().triggerDrops().keySet());
+    return triggers.values();
+  }
+
+  /** It shows the source without the rows that have left. */
+  private void createView(Flow flow, Place source) {
+    Site site = source.site();
+    Column key = requireNonNull(flow.key(source));
+    String keys = flow.leftKeys(site).name();
+    site.execute(
+        "CREATE TABLE IF NOT EXISTS "
+            + keys
+            + " (k "
+            + site.live().exactKeyColumn(key).type()
+            + " NOT NULL PRIMARY KEY)");
+    String view = source.sqlWith(Transition.VIEW_SUFFIX);
+    site.execute(
+        "CREATE OR REPLACE VIEW %s AS SELECT * FROM %s t WHERE NOT EXISTS (SELECT 1 FROM %s gone WHERE gone.k = %s)"
+            .formatted(
+                view,
+                source.shape().sql(),
+                keys,
+                site.live().exactKey("t." + source.sql(key.name()), key)));
+    grantLike(source, site, new Shape(view, List.of(), List.of(), List.of()));
+  }
+
+  /** The application's account may be another than the tool's. */
+  void grantLike(Place model, Site site, Shape table) {
+    for (String grant : model.site().live().grantsLike(model.name(), table)) {
+      try {
+        site.execute(grant);
+      } catch (DatabaseFailure e) {
+        live.say(
+            "Warning: "
+                + grant
+                + " has failed on "
+                + e.getMessage()
+                + " Give the application's account its rights on that table before the switch.");
+      }
+    }
+  }
+
+  /** A checksum of the definitions of the tables that take part. */
+  static String shapes(List<Flow> flows) {
+    Digest digest = new Digest(1);
+    flows.stream()
+        .flatMap(flow -> flow.all().stream())
+        .forEach(
+            place ->
+                digest.add(
+                    new Object[] {
+                      place
+                          + " "
+                          + place.shape().definition()
+                          + place.shape().uniqueKeys().stream()
+                              .map(UniqueKey::toString)
+                              .sorted()
+                              .toList()
+                    }));
+    return digest.summary();
+  }
+
+  /** Triggers see no change of a definition, and go with a table that is replaced. */
+  void checkIntact(List<Flow> flows) {
+    if (!shapes(flows).equals(live.stage().shapes())
+        || live.change().all().stream().anyMatch(site -> !missingTriggers(flows, site).isEmpty())) {
+      throw new Finding(
+          "A table, a column, a unique key or a trigger has changed since this move began, so its copies cannot be trusted. Before a switch, abort the move and start it again. After one, finish it.");
+    }
+  }
+
+  void dropTriggers(Site site) {
+    site.live().triggerDrops().values().forEach(sql -> live.locks().alter(site, sql));
+    site.live().functionDrops().forEach(site::execute);
+  }
+
+  /** Whether a move has left anything in a database that has a record. */
+  static boolean isLeftIn(Site site) {
+    return site.dialect() != Dialect.H2
+        && (Fences.epoch(site).isPresent() || !tables(site).isEmpty());
+  }
+
+  private static List<String> tables(Site site) {
+    site.forgetCatalog();
+    return site.catalog().tables().keySet().stream()
+        .filter(name -> name.startsWith(LiveFlavor.PREFIX))
+        .toList();
+  }
+
+  /** Once no application looks for a move in the database any more. It finds all by their names. */
+  void dropAll(Site site) {
+    dropTriggers(site);
+    site
+        .list(
+            "SELECT view_name, table_name FROM information_schema.view_table_usage WHERE view_schema = "
+                + site.live().currentSchema(),
+            row -> Map.entry(row.getString(1), row.getString(2)))
+        .stream()
+        .filter(use -> use.getValue().startsWith(LiveFlavor.PREFIX))
+        .forEach(
+            use ->
+                live.locks()
+                    .alter(site, "DROP VIEW IF EXISTS " + site.flavor().quote(use.getKey())));
+    tables(site).forEach(table -> live.locks().alter(site, "DROP TABLE IF EXISTS " + table));
+    if (site.record().isPresent()) {
+      live.locks()
+          .retrying(site, () -> site.execute("DELETE FROM " + RecordTable.NAME + " WHERE id > 1"));
+    }
+    site.forgetCatalog();
+    site.sync();
+  }
+}
