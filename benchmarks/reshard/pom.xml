@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>benchmark-reshard</artifactId>
-  <description>reshard against a bare JDBC loop</description>
+  <description>reshard against a bare JDBC loop, and under live writes</description>
 
   <dependencies>
     <dependency>
@@ -22,6 +22,10 @@
       <groupId>io.dbrouter</groupId>
       <artifactId>test-support</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -36,14 +36,17 @@ final class Orders implements AutoCloseable {
               .execute(
                   "CREATE TABLE "
                       + table(table)
-                      + " (id BIGINT PRIMARY KEY, user_id BIGINT NOT NULL, total DECIMAL(12, 2), note VARCHAR(99), placed_at DATETIME(6), KEY (user_id))");
+                      + " (id BIGINT PRIMARY KEY, user_id BIGINT NOT NULL, total DECIMAL(12, 2), note VARCHAR(99), placed_at "
+                      + Server.configured().pick("", "DATETIME(6)", "TIMESTAMP")
+                      + ")",
+                  "CREATE INDEX " + table(table) + "_by_user ON " + table(table) + " (user_id)");
           fill(connection, table, slots, database * TABLES + table);
         }
       }
     }
   }
 
-  private static long user(int id) {
+  static long user(int id) {
     return 100_000L + id % (ROWS / 10);
   }
 
@@ -75,7 +78,9 @@ final class Orders implements AutoCloseable {
   Connection connect(int database) throws SQLException {
     TestDatabase own = databases.get(database);
     return DriverManager.getConnection(
-        own.url() + (own.url().contains("?") ? "&" : "?") + "rewriteBatchedStatements=true",
+        own.url()
+            + (own.url().contains("?") ? "&" : "?")
+            + "rewriteBatchedStatements=true&reWriteBatchedInserts=true",
         own.user(),
         own.password());
   }
@@ -95,6 +100,21 @@ final class Orders implements AutoCloseable {
       }
     }
     return Arrays.stream(expected, 8 * TABLES, expected.length).sum();
+  }
+
+  /** Over plain JDBC, in cents. */
+  long sumOfTotals() {
+    return databases.stream()
+        .flatMap(
+            database ->
+                IntStream.range(0, TABLES)
+                    .mapToObj(
+                        table ->
+                            database
+                                .rows("SELECT COALESCE(SUM(total), 0) FROM " + table(table))
+                                .get(0)))
+        .mapToLong(sum -> new BigDecimal(sum).movePointRight(2).longValueExact())
+        .sum();
   }
 
   @Override

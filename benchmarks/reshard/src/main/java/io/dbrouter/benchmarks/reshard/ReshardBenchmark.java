@@ -1,17 +1,11 @@
 package io.dbrouter.benchmarks.reshard;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
-import java.util.stream.IntStream;
 
 /** Grows 8x32 to 9x32 on MySQL, by a bare JDBC loop and by the tool, each on a fresh copy. */
 public final class ReshardBenchmark {
@@ -33,7 +27,7 @@ public final class ReshardBenchmark {
       }
       try (Orders orders = new Orders()) {
         long start = System.nanoTime();
-        reshard(orders, args[0]);
+        new Tool(orders, args[0]).run("run", "--writers-stopped");
         double tool = (System.nanoTime() - start) / 1e9;
         System.out.printf(
             Locale.ROOT,
@@ -81,46 +75,5 @@ public final class ReshardBenchmark {
       insert.executeBatch();
       delete.executeBatch();
     }
-  }
-
-  private static void reshard(Orders orders, String jar) throws IOException, InterruptedException {
-    Path from = properties(orders, 8);
-    Path to = properties(orders, 9);
-    try {
-      Process tool =
-          new ProcessBuilder(
-                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                  "-Xmx128m",
-                  "-jar",
-                  jar,
-                  "reshard",
-                  "run",
-                  "--writers-stopped",
-                  "--from",
-                  from.toString(),
-                  "--to",
-                  to.toString())
-              .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-              .redirectError(ProcessBuilder.Redirect.INHERIT)
-              .start();
-      if (tool.waitFor() != 0) {
-        throw new IllegalStateException("reshard failed.");
-      }
-    } finally {
-      Files.delete(from);
-      Files.delete(to);
-    }
-  }
-
-  private static Path properties(Orders orders, int dbCount) throws IOException {
-    List<String> lines =
-        new ArrayList<>(
-            List.of(
-                "db-router.db-count=" + dbCount,
-                "db-router.tb-count=" + Orders.TABLES,
-                "db-router.tables.orders.column=user_id"));
-    IntStream.range(0, dbCount)
-        .forEach(i -> lines.addAll(orders.databases.get(i).properties("db0" + (i + 1))));
-    return Files.write(Files.createTempFile("layout", ".properties"), lines);
   }
 }
