@@ -202,7 +202,9 @@ class LiveChaosTest {
         TappedDriver.rewrite =
             sql ->
                 sql.replace("id = 2 FOR UPDATE", "id = 2")
-                    .replaceFirst("^SET wait_timeout = 1$", "DO 0") // writers delay the tool now
+                    // With no gate, the tool would wait for writers that wait for its decision.
+                    .replaceFirst("^UPDATE db_router_layout SET revision = 1 .*", "SELECT 1")
+                    .replaceFirst("^SET wait_timeout = 1$", "SELECT 1")
                     .replaceAll("SELECT pg_advisory_xact_lock\\(.*", "SELECT 1");
       }
       TappedDriver.hook =
