@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dbrouter.Shard;
+import io.dbrouter.testing.Server;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -71,6 +72,11 @@ class LoadTest extends ShopTest {
   }
 
   private void mixedWork(ExecutorService threads) {
+    if (server.kind() == Server.Kind.H2) {
+      // H2 2.1, which comes with Boot 2.7, may reuse a result after another session's commit.
+      shop.db01.execute("SET OPTIMIZE_REUSE_RESULTS 0");
+      shop.db02.execute("SET OPTIMIZE_REUSE_RESULTS 0");
+    }
     Set<String> acknowledged = ConcurrentHashMap.newKeySet();
     inParallel(
         threads,
