@@ -236,7 +236,7 @@ class OddValuesTest {
     try (Market market = new Market()) {
       fill(
           market,
-          server.pick("DECFLOAT", "DECIMAL(50, 20)", "NUMERIC"),
+          server.pick("DECFLOAT(60)", "DECIMAL(50, 20)", "NUMERIC"),
           "0.1",
           "12345678901234567890.123456789",
           "0.00000000000000000007");

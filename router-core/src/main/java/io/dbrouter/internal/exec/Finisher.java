@@ -190,6 +190,7 @@ final class Finisher implements Inspector {
                   new Column(
                       shape.getColumnLabel(i),
                       shape.getColumnTypeName(i).toUpperCase(Locale.ROOT),
+                      shape.getPrecision(i),
                       shape.getScale(i)));
             }
             return new Shape(columns, rows.next());

@@ -26,7 +26,7 @@ public interface Inspector {
       };
 
   /** {@code type} is the database's name for it, in upper case. */
-  record Column(String label, String type, int scale) {}
+  record Column(String label, String type, int precision, int scale) {}
 
   /**
    * What a query gives over no rows.

@@ -36,6 +36,8 @@ final class Totals {
       total = "SUM(" + Staging.column(column) + " * " + Staging.column(column + 2) + ")";
     } else if (dialect == Dialect.H2 && FLOATING.contains(type)) {
       return "(CAST(" + total + " AS DOUBLE) / CAST(" + count + " AS DOUBLE))";
+    } else if (own != null && type.equals("DECFLOAT")) {
+      return "CAST(" + total + " / " + count + " AS DECFLOAT(" + own.precision() + "))";
     } else if (dialect == Dialect.H2 && own != null && type.equals("NUMERIC")) {
       // H2 rounds the half of an average down, and that of a cast up.
       return "CAST((CAST(%1$s AS NUMERIC(500, 100)) / %2$s - SIGN(%1$s) * 0.%3$s1) AS NUMERIC(400, %4$s))"
