@@ -1,4 +1,5 @@
 package io.dbrouter.mybatis;
+import java.util.ArrayList;
 
 import io.dbrouter.HashStrategy;
 import io.dbrouter.ShardRouter;
@@ -76,8 +77,7 @@ public final class Sharding {
   }
 
   /**
-   * Ends the router's background threads, which create the next tables of periods and watch for a
-   * live move. Call it before the pools are closed.
+   * Ends the router's background threads, which create the next tables of periods, test the replicas and watch for a live move. Call it before the pools are closed.
    */
   public void stop() {
     engine.stop();
@@ -191,6 +191,22 @@ public final class Sharding {
         throw new Misconfiguration(
             "The data source " + name + " is given twice.", "Give each database once.");
       }
+      return this;
+    }
+
+    /**
+     * Adds a read replica to a database that {@link #dataSource} has added. Give both pools a short
+     * connection timeout: a caller waits that long before it passes the replica over.
+     */
+    public Builder replica(String name, DataSource pool, DataSource reserve) {
+      Pools primary = pools.get(name);
+      if (primary == null) {
+        throw new Misconfiguration(
+            "A replica is given for " + name + ", which is no data source.", "Add that data source first.");
+      }
+      List<Pools> replicas = new ArrayList<>(primary.replicas());
+      replicas.add(new Pools(pool, reserve));
+      pools.put(name, new Pools(primary.main(), primary.reserve(), List.copyOf(replicas)));
       return this;
     }
 

@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 /** A physical connection that a logical one holds, with the statements in progress on it. */
 public final class Binding {
   final Database database;
+
+  /** Null for a connection to the primary. */
+  final @Nullable Replica replica;
+
   private final Connection connection;
 
   private final List<Statement> inProgress = new ArrayList<>(2);
@@ -44,7 +48,8 @@ public final class Binding {
   private @Nullable Epoch heldEpoch;
 
   /** Takes the connection over, and closes it if it does not take the mode. */
-  Binding(Database database, Connection connection, Mode wanted) throws SQLException {
+  Binding(Database database, Connection connection, Mode wanted, @Nullable Replica replica) throws SQLException {
+    this.replica = replica;
     this.database = database;
     this.connection = connection;
     try {
@@ -73,7 +78,9 @@ public final class Binding {
 
   /** Before the transaction begins, so that the read takes no snapshot for it. */
   private void checkRecordBeforeUse() throws SQLException {
-    if (database.watch != null && database.watch.isDue()) {
+    if (replica != null) {
+      database.replicas().keepRecordFresh(database);
+    } else if (database.watch != null && database.watch.isDue()) {
       try {
         database.watch.reread(connection);
       } finally {
@@ -88,7 +95,7 @@ public final class Binding {
     try {
       if (recordJustChecked || watch == null || !watch.isDue()) {
         return;
-      } else if (!begun || mode.autoCommit()) {
+      } else if (!begun || mode.autoCommit() || replica != null) {
         checkRecordBeforeUse();
       } else if (!watch.isRecorded()) {
         return; // on PostgreSQL, reading a missing table would abort the caller's transaction

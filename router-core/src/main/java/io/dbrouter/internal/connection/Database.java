@@ -19,6 +19,7 @@ public final class Database {
   private final int index;
   private final Pools pools;
   private final Product product;
+  private final Replicas replicas;
   private volatile @Nullable Address address;
 
   /** Null for the default database, and where the layout record is turned off. */
@@ -33,7 +34,8 @@ public final class Database {
       Pools pools,
       Product product,
       @Nullable RecordWatch watch,
-      @Nullable Database twin) {
+      @Nullable Database twin, boolean recorded) {
+this.replicas = twin != null ? twin.replicas : new Replicas(name, pools.replicas(), recorded, watch);
     this.twin = twin;
     this.watch = watch;
     this.name = name;
@@ -50,6 +52,10 @@ public final class Database {
   public int index() {
     return index;
   }
+
+  public Replicas replicas() {
+ return replicas;
+}
 
   public boolean isShard() {
     return index != Route.UNSET;

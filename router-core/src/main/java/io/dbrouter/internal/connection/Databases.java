@@ -41,8 +41,7 @@ public record Databases(List<Database> shards, Database defaultDatabase) {
                         i,
                         requireNonNull(pools.get(used.get(i))),
                         product,
-                        watched == null ? null : new RecordWatch(used.get(i), i + 1, watched),
-                        null))
+                        watched == null ? null : new RecordWatch(used.get(i), i + 1, watched), null, watched != null))
             .toList();
     Database twin =
         shards.stream()
@@ -56,8 +55,7 @@ public record Databases(List<Database> shards, Database defaultDatabase) {
             Route.UNSET,
             requireNonNull(pools.get(nameOfDefault)),
             product,
-            null,
-            twin));
+            null, twin, watched != null));
   }
 
   /** The data sources that the layout needs, shards first. All must be among those given. */
@@ -86,6 +84,17 @@ public record Databases(List<Database> shards, Database defaultDatabase) {
     return Stream.concat(names.databases().stream(), Stream.ofNullable(defaultName))
         .distinct()
         .toList();
+  }
+
+  /** Each physical database once: the shards, and the default database if it is none of them. */
+  public List<Database> distinct() {
+    return defaultDatabase.twin != null
+        ? shards
+        : Stream.concat(shards.stream(), Stream.of(defaultDatabase)).toList();
+  }
+
+  public boolean hasReplicas() {
+    return distinct().stream().anyMatch(database -> !database.replicas().all().isEmpty());
   }
 
   /** A shard by its index, or the default database for -1. */

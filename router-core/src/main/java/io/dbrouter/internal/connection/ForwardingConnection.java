@@ -1,4 +1,5 @@
 package io.dbrouter.internal.connection;
+import java.util.Objects;
 
 import java.sql.Array;
 import java.sql.Blob;
@@ -31,6 +32,13 @@ abstract class ForwardingConnection implements Connection {
         method
             + " is not supported on a routed connection, which stands for several databases."
             + " Set it in the pool's configuration.");
+  }
+
+  /** Tools set what they have read, to restore it. */
+  private static void keep(String method, @Nullable Object present, @Nullable Object wanted) throws SQLException {
+    if (!Objects.equals(present, wanted)) {
+      throw unsupported(method);
+    }
   }
 
   @Override
@@ -194,12 +202,12 @@ abstract class ForwardingConnection implements Connection {
 
   @Override
   public void setCatalog(String catalog) throws SQLException {
-    throw unsupported("setCatalog");
+    keep("setCatalog", getCatalog(), catalog);
   }
 
   @Override
   public void setSchema(String schema) throws SQLException {
-    throw unsupported("setSchema");
+    keep("setSchema", getSchema(), schema);
   }
 
   @Override
@@ -209,12 +217,12 @@ abstract class ForwardingConnection implements Connection {
 
   @Override
   public void setHoldability(int holdability) throws SQLException {
-    throw unsupported("setHoldability");
+    keep("setHoldability", getHoldability(), holdability);
   }
 
   @Override
   public void setNetworkTimeout(Executor executor, int milliseconds) throws SQLException {
-    throw unsupported("setNetworkTimeout");
+    keep("setNetworkTimeout", getNetworkTimeout(), milliseconds);
   }
 
   @Override

@@ -1,4 +1,7 @@
 package io.dbrouter.internal.connection;
+import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+import java.util.Map;
 
 import io.dbrouter.internal.record.RecordWatch;
 import java.sql.SQLException;
@@ -13,7 +16,49 @@ import org.jspecify.annotations.Nullable;
  */
 final class Holdings {
   private final List<Binding> loans = new ArrayList<>(0);
+  private final @Nullable Lender lender;
   private @Nullable Binding home;
+
+  /** The replicas that a read-only transaction has used. Null outside one. */
+  private @Nullable Map<Replicas, Replica> replicasRead;
+
+  Holdings(@Nullable Lender lender) {
+    this.lender = lender;
+  }
+
+  private Binding open(Database database, Mode mode, boolean fromReserve) throws SQLException {
+    if (lender != null) {
+      return new Binding(database, lender.lend(database), mode, null);
+    } else if (replicasRead != null) {
+      Replicas replicas = database.replicas();
+      Binding binding = replicas.open(database, mode, fromReserve, replicasRead.get(replicas));
+      if (binding != null) {
+        replicasRead.put(replicas, requireNonNull(binding.replica));
+        return binding;
+      }
+    }
+    return openPrimary(database, mode, fromReserve);
+  }
+
+  private static Binding openPrimary(Database database, Mode mode, boolean fromReserve) throws SQLException {
+    return new Binding(database, fromReserve ? database.borrow() : database.connect(), mode, null);
+  }
+
+  boolean readsReplicas() {
+    return replicasRead != null;
+  }
+
+  /** Ends the use of the replicas that are held, and says whether further ones may be taken. */
+  void restartReplicas(boolean allowed) throws SQLException {
+    if (replicasRead != null && !replicasRead.isEmpty()) {
+      if (home != null && home.replica != null) {
+        leaveHome();
+      }
+      loans.stream().filter(loan -> loan.replica != null).forEach(Binding::setApart);
+      returnIdleLoans();
+    }
+    replicasRead = allowed ? new HashMap<>() : null;
+  }
 
   @Nullable Binding home() {
     return home;
@@ -70,13 +115,13 @@ final class Holdings {
       loans.remove(kept);
       home = kept;
     } else {
-      home = new Binding(database, database.connect(), mode);
+      home = open(database, mode, false);
     }
     return home;
   }
 
   Binding borrow(Database database, Mode mode) throws SQLException {
-    Binding loan = new Binding(database, database.borrow(), mode);
+    Binding loan = open(database, mode, true);
     loans.add(loan);
     return loan;
   }
@@ -89,8 +134,15 @@ final class Holdings {
     boolean inOrder =
         Stream.concat(Stream.ofNullable(home), loans.stream())
             .allMatch(held -> held.database.isShard() && held.database.index() < database.index());
-    Binding binding = new Binding(database, inOrder ? database.connect() : database.borrow(), mode);
+    Binding binding = open(database, mode, !inOrder);
     loans.add(binding);
+    return binding;
+  }
+
+  /** A connection to the primary that no statement of the caller shares. */
+  Binding addOwn(Database database, Mode mode) throws SQLException {
+    Binding binding = openPrimary(database, mode, !isEmpty() || lender != null);
+    loans.add(binding.setApart());
     return binding;
   }
 

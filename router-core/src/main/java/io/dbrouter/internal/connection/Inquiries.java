@@ -95,7 +95,7 @@ public final class Inquiries {
   private static <T> T aside(Session session, Database database, Mode mode, Work<T> work)
       throws SQLException {
     Connection connection = session.holdings().isEmpty() ? database.connect() : database.borrow();
-    Binding binding = new Binding(database, connection, mode);
+    Binding binding = new Binding(database, connection, mode, null);
     try {
       T result = work.run(connection);
       binding.rollBackAndRelease();

@@ -172,26 +172,13 @@ public final class LogicalConnection extends ForwardingConnection {
     }
   }
 
-  /** Answers what Spring asks before any SQL without a connection, so no outage can delay it. */
   @Override
   public DatabaseMetaData getMetaData() {
-    Product product = source.routedDatabase().product();
-    return Proxies.of(
-        DatabaseMetaData.class,
-        (method, args) ->
-            switch (method.getName()) {
-              case "supportsSavepoints",
-                  "supportsBatchUpdates",
-                  "supportsMultipleResultSets",
-                  "supportsTransactions" ->
-                  true;
-              case "getConnection" -> this;
-              case "getDatabaseProductName" ->
-                  product.isKnown()
-                      ? product.name()
-                      : physical().getMetaData().getDatabaseProductName();
-              default -> Proxies.forward(physical().getMetaData(), method, args);
-            });
+    return Proxies.of(DatabaseMetaData.class, new LogicalMetaData(this, source.databases()));
+  }
+
+  Database routedDatabase() {
+    return source.routedDatabase();
   }
 
   @Override

@@ -13,4 +13,8 @@ record Mode(boolean autoCommit, boolean readOnly, int isolation) {
   static final int POOL_ISOLATION = Connection.TRANSACTION_NONE;
 
   static final Mode INITIAL = new Mode(true, false, POOL_ISOLATION);
+
+  boolean isReadOnlyTransaction() {
+    return readOnly && !autoCommit;
+  }
 }

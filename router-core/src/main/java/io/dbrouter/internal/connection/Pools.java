@@ -1,11 +1,16 @@
 package io.dbrouter.internal.connection;
 
+import java.util.List;
 import javax.sql.DataSource;
 
 /**
- * The two sources of one database's connections.
+ * The sources of one database's connections.
  *
  * @param reserve lends a connection for one statement to a caller that already holds another. Its
  *     borrowers never wait for a main pool, which is why opposing transactions cannot deadlock.
  */
-public record Pools(DataSource main, DataSource reserve) {}
+public record Pools(DataSource main, DataSource reserve, List<Pools> replicas) {
+  public Pools(DataSource main, DataSource reserve) {
+    this(main, reserve, List.of());
+  }
+}

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Hands out {@link LogicalConnection}s. */
 public final class RoutingDataSource implements DataSource {
   private final Databases databases;
-  private final Eras eras;
+  private final boolean hasReplicas;
+private final Eras eras;
   private final Routes routes;
   private final StatementSource statements;
   private final Traffic traffic;
@@ -27,7 +28,8 @@ public final class RoutingDataSource implements DataSource {
       Traffic traffic,
       Duration acrossLockTimeout) {
     this.databases = databases;
-    this.eras = eras;
+    this.hasReplicas = databases.hasReplicas();
+this.eras = eras;
     this.routes = routes;
     this.statements = statements;
     this.traffic = traffic;
@@ -40,6 +42,10 @@ public final class RoutingDataSource implements DataSource {
 
   StatementSource statements() {
     return statements;
+  }
+
+  Databases databases() {
+    return databases;
   }
 
   Database routedDatabase() {
@@ -58,7 +64,12 @@ public final class RoutingDataSource implements DataSource {
 
   @Override
   public Connection getConnection() {
-    return new LogicalConnection(this, new Session(acrossLockTimeout, eras, databases.get(0)));
+    return connection(null);
+  }
+
+  /** With {@code lender}, it takes no connection for the caller's statements from a pool. */
+  public LogicalConnection connection(@Nullable Lender lender) {
+    return new LogicalConnection(this, new Session(acrossLockTimeout, eras, databases.get(0), hasReplicas, lender));
   }
 
   @Override

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * read on a loan from its reserve. Only a transaction across databases has further writers.
  */
 public final class Session {
-  private final Holdings holdings = new Holdings();
+  private final Holdings holdings;
+  private final boolean hasReplicas;
   private final Leftovers leftovers = new Leftovers();
   private final Duration acrossLockTimeout;
   private final LayoutGuard layout;
@@ -57,7 +58,9 @@ public final class Session {
   /** Once set, the transaction can only roll back. */
   private @Nullable Exception doom;
 
-  Session(Duration acrossLockTimeout, Eras eras, Database first) {
+  Session(Duration acrossLockTimeout, Eras eras, Database first, boolean hasReplicas, @Nullable Lender lender) {
+this.holdings = new Holdings(lender);
+this.hasReplicas = hasReplicas;
     this.acrossLockTimeout = acrossLockTimeout;
     this.layout = new LayoutGuard(this, eras);
     this.first = first;
@@ -143,6 +146,9 @@ public final class Session {
       leftovers.note(binding, writes, uses);
       return binding;
     }
+    if (uses.contains(SessionUse.TAKES_LOCK) && readsReplicas()) {
+      keepToPrimaries();
+    }
     Binding needed = leftovers.neededBy(uses);
     Database database = wanted;
     if (!tied && needed != null && !writes) {
@@ -166,6 +172,24 @@ public final class Session {
     return binding;
   }
 
+  /** Whether statements may go to replicas, and so see stale rows. */
+  public boolean readsReplicas() {
+    return holdings.readsReplicas();
+  }
+
+  private void keepToPrimaries() throws SQLException {
+    if (homeUsed && holdings.shared().stream().anyMatch(held -> held.replica != null)) {
+      throw needsPrimary();
+    }
+    holdings.restartReplicas(false);
+  }
+
+  private static Refusal needsPrimary() {
+    return new Refusal(
+        Refusal.Reason.SECOND_DATABASE,
+        "This transaction is read-only and has read a replica, so it cannot write or take a lock. Remove readOnly from it.");
+  }
+
   private boolean followsTransaction(Set<SessionUse> uses) {
     return uses.contains(SessionUse.IDENTITY)
         ? holdings.home() != null
@@ -180,7 +204,13 @@ public final class Session {
         checkMayMix();
       }
     }
+    if (changesRows && readsReplicas() && !homeUsed) {
+      keepToPrimaries();
+    }
     Binding binding = choose(database, writes);
+    if (changesRows && binding.replica != null && database.dialect() == Dialect.H2) {
+      throw needsPrimary(); // H2 does not hold a connection to being read-only
+    }
     binding.checkRecordForStatement(writes);
     layout.check(binding, writes);
     if (mode.autoCommit()) {
@@ -398,6 +428,9 @@ public final class Session {
       }
       forgetTransaction();
     }
+    if (hasReplicas && wanted.isReadOnlyTransaction() != mode.isReadOnlyTransaction()) {
+      holdings.restartReplicas(wanted.isReadOnlyTransaction());
+    }
     for (Binding binding : holdings.shared()) {
       binding.apply(wanted);
     }
@@ -436,6 +469,7 @@ public final class Session {
     }
     Failures.each(ending, commit ? each -> each.end(true) : each -> each.end(false));
     forgetTransaction();
+    holdings.restartReplicas(hasReplicas && mode.isReadOnlyTransaction());
     holdings.returnIdleLoans();
   }
 

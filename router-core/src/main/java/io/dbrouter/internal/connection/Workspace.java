@@ -27,9 +27,8 @@ public final class Workspace implements AutoCloseable {
       holdings.leaveHome();
     }
     Mode mode = new Mode(database.dialect() != Dialect.POSTGRESQL, false, Mode.POOL_ISOLATION);
-    Binding binding =
-        holdings.isEmpty() ? holdings.add(database, mode) : holdings.borrow(database, mode);
-    Workspace workspace = new Workspace(holdings, binding.setApart().pin());
+    Binding binding = holdings.addOwn(database, mode);
+    Workspace workspace = new Workspace(holdings, binding.pin());
     try {
       session.withLocalSettings(connection -> true).run(binding.connection());
       return workspace;

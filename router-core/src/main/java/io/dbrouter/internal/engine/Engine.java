@@ -58,15 +58,8 @@ public final class Engine {
   private final PeriodKeeper periods;
   private final Eras eras;
   private final Presence presence;
-
-  /** It has no thread until something is scheduled. */
-  private final ScheduledExecutorService watcher =
-      Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            Thread thread = new Thread(task, "db-router-layout");
-            thread.setDaemon(true);
-            return thread;
-          });
+  private final ReplicaProbes probes = new ReplicaProbes();
+  private final ScheduledExecutorService watcher = Timers.named("db-router-layout", 1);
 
   public Engine(Settings settings, Map<String, Pools> pools) {
     MyBatisVersion.check();
@@ -114,10 +107,7 @@ public final class Engine {
    * waiting for.
    */
   public void start(Set<String> down, Runnable createSchema) {
-    List<Database> all = new ArrayList<>(databases.shards());
-    if (!topology.databases().contains(databases.defaultDatabase().name())) {
-      all.add(databases.defaultDatabase());
-    }
+    List<Database> all = databases.distinct();
     List<Database> reachable =
         all.stream()
             .filter(database -> !down.contains(database.name()) && answers(database))
@@ -141,6 +131,7 @@ public final class Engine {
     }
     plainTables.warnOfUnlisted();
     periods.start();
+probes.start(databases);
     watchForMoves();
   }
 
@@ -159,6 +150,7 @@ public final class Engine {
   /** Ends the work in the background. */
   public void stop() {
     periods.stop();
+probes.stop();
     watcher.shutdownNow();
     presence.signOff();
   }

@@ -27,15 +27,7 @@ final class PeriodKeeper {
 
   private final PeriodTables tables;
   private final List<PeriodTables.Site> sites = new ArrayList<>();
-
-  /** It has no thread until something is scheduled. */
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            Thread thread = new Thread(task, "db-router-periods");
-            thread.setDaemon(true);
-            return thread;
-          });
+  private final ScheduledExecutorService timer = Timers.named("db-router-periods", 1);
 
   PeriodKeeper(Topology topology, Databases databases, PeriodTables tables) {
     this.tables = tables;

@@ -46,6 +46,10 @@ public final class Runner implements StatementSource {
     return traffic;
   }
 
+  public boolean hasReplicas() {
+ return databases.hasReplicas();
+}
+
   public Dialect dialect() throws SQLException {
     return databases.dialect();
   }

@@ -115,7 +115,7 @@ final class RoutedExecutor implements Executor {
       BoundSql boundSql = statement.getBoundSql(parameter);
       CacheKey key = delegate.createCacheKey(statement, parameter, bounds, boundSql);
       addTo(key, statement, route);
-      return delegate.query(statement, parameter, bounds, handler, key, boundSql);
+      return reader(statement).query(statement, parameter, bounds, handler, key, boundSql);
     } catch (RuntimeException e) {
       throw traffic.failed(e);
     }
@@ -137,10 +137,17 @@ final class RoutedExecutor implements Executor {
       addTo(key, statement, route);
     }
     try (var unused = routes.enterStatement(route, routes.selectKey())) {
-      return delegate.query(statement, parameter, bounds, handler, key, boundSql);
+      return reader(statement).query(statement, parameter, bounds, handler, key, boundSql);
     } catch (RuntimeException e) {
       throw traffic.failed(e);
     }
+  }
+
+  /** The second-level cache would hand a replica's stale rows to every caller. */
+  private Executor reader(MappedStatement statement) throws SQLException {
+    return statement.getCache() != null && statement.isUseCache() && mappers.runner.hasReplicas() && session().readsReplicas()
+        ? base
+        : delegate;
   }
 
   @Override

@@ -17,10 +17,10 @@ public final class RecordWatch {
   private final int number;
   private final RecordedLayout expected;
   private volatile @Nullable RecordedLayout earlier;
-  private volatile Reading reading = new Reading(Standing.SETTLED, System.nanoTime());
+  private volatile Reading reading = new Reading(Standing.SETTLED, null, System.nanoTime());
   private volatile boolean recorded;
 
-  private record Reading(Standing standing, long trustedUntil) {}
+  private record Reading(Standing standing, RecordTable.@Nullable Stored stored, long trustedUntil) {}
 
   public RecordWatch(String name, int number, RecordedLayout expected) {
     this.name = name;
@@ -37,6 +37,16 @@ public final class RecordWatch {
     return reading.standing();
   }
 
+  /** As it was last read. */
+  public RecordTable.@Nullable Stored stored() {
+    return reading.stored();
+  }
+
+  /** Which database it must be, counted from 1. */
+  public int number() {
+    return number;
+  }
+
   /** For an application that has started during a live move to its own layout. */
   public void accept(RecordedLayout start) {
     earlier = start;
@@ -44,7 +54,7 @@ public final class RecordWatch {
 
   /** Makes the next statement read the record again. */
   public void distrust() {
-    reading = new Reading(standing(), System.nanoTime());
+    reading = new Reading(standing(), stored(), System.nanoTime());
   }
 
   /** Reads the record, and returns the database's epoch if the record has raised the fence. */
@@ -91,8 +101,7 @@ public final class RecordWatch {
     RecordTable.Stored stored = RecordTable.read(connection, name, lockClause);
     reading =
         new Reading(
-            check(stored),
-            asked
+            check(stored), stored, asked
                 + (stored == null ? LayoutRecord.USUAL_TRUST : stored.record().trust()).toNanos());
   }
 

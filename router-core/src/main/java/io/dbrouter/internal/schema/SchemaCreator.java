@@ -31,10 +31,7 @@ public final class SchemaCreator {
 
   public static void create(Script script, Databases databases) throws SQLException {
     script.checkRepeatable();
-    Map<String, Database> byName = new LinkedHashMap<>();
-    databases.shards().forEach(shard -> byName.put(shard.name(), shard));
-    byName.putIfAbsent(databases.defaultDatabase().name(), databases.defaultDatabase());
-    for (Database database : byName.values()) {
+    for (Database database : databases.distinct()) {
       try (Connection connection = database.connect()) {
         connection.setAutoCommit(true);
         for (Script.Step step :
@@ -44,7 +41,7 @@ public final class SchemaCreator {
         }
       }
     }
-    log.info("All that {} describes exists in {}.", script.source(), byName.keySet());
+    log.info("All that {} describes exists in {}.", script.source(), databases.distinct().stream().map(Database::name).toList());
   }
 
   /** Runs one step, and returns false if what it creates was there already. */

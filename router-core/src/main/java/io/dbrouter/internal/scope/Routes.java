@@ -28,6 +28,7 @@ public final class Routes {
 
   private final Map<List<Object>, Shard> shards = new ConcurrentHashMap<>();
   private volatile boolean changeable;
+private volatile boolean alwaysAcross;
 
   public Routes(Topology topology) {
     this.configured = topology;
@@ -111,7 +112,12 @@ public final class Routes {
   /** Whether the thread is inside a method with {@link io.dbrouter.AcrossDatabases}. */
   public boolean isAcrossDatabases() {
     Frame frame = innermost.get();
-    return frame != null && frame.acrossDatabases;
+    return alwaysAcross || (frame != null && frame.acrossDatabases);
+  }
+
+  /** Lifts the one-writer rule for all threads. */
+  public void allowAcrossDatabases() {
+    alwaysAcross = true;
   }
 
   ShardMap group(String name) {

@@ -1,0 +1,88 @@
+package io.dbrouter.internal.connection;
+import static java.util.Objects.requireNonNull;
+import org.slf4j.LoggerFactory;
+import java.sql.Connection;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
+import org.slf4j.Logger;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+
+/** A read replica of one database, with what was last found out about it. */
+public final class Replica {
+  private static final Logger log = LoggerFactory.getLogger(Replica.class);
+
+  private final String name;
+  private final Pools pools;
+  private final LongAdder uses = new LongAdder();
+  private final AtomicReference<State> state = new AtomicReference<>(State.UP);
+
+  /** Only a replica that is up serves reads. */
+  public enum State {
+    UP,
+    DOWN,
+    /** Its layout record is older than the primary's. */
+    BEHIND,
+    /** Its layout record is that of another database. */
+    FOREIGN
+  }
+
+  Replica(String name, Pools pools) {
+    this.name = name;
+    this.pools = pools;
+  }
+
+  /** As in {@code db01.replicas[0]}. */
+  public String name() {
+    return name;
+  }
+
+  public State state() {
+    return requireNonNull(state.get());
+  }
+
+  /** How often a transaction has taken a connection to it. */
+  public long uses() {
+    return uses.sum();
+  }
+
+  void countUse() {
+    uses.increment();
+  }
+
+  /** Null if the replica cannot serve now. {@code test} finds its state on a live connection. */
+  @Nullable Connection connect(boolean fromReserve, Work<State> test) {
+    Connection connection = null;
+    try {
+      connection = (fromReserve ? pools.reserve() : pools.main()).getConnection();
+      State found = test.run(connection);
+      if (!connection.getAutoCommit()) {
+        connection.rollback();
+      }
+      note(found, "");
+      if (found == State.UP) {
+        return connection;
+      }
+      connection.close();
+    } catch (SQLException | RuntimeException e) {
+      // Not the message: it may quote the pool's URL.
+      note(State.DOWN, e instanceof SQLException error ? " (SQL state " + error.getSQLState() + ")" : "");
+      if (connection != null) {
+        Failures.after(e, connection);
+      }
+    }
+    return null;
+  }
+
+  private void note(State found, String detail) {
+    if (state.get() == found || state.getAndSet(found) == found) {
+      return;
+    }
+    switch (found) {
+      case UP -> log.info("{} serves reads again.", name);
+      case DOWN -> log.warn("{} gives no connection{}, so it is passed over.", name, detail);
+      case BEHIND -> log.warn("{} has not yet got its primary's layout record, so it is passed over.", name);
+      case FOREIGN -> log.warn("{} is a replica of another database, so it is passed over. Correct its url.", name);
+    }
+  }
+}

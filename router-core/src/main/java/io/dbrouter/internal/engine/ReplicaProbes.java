@@ -1,0 +1,38 @@
+package io.dbrouter.internal.engine;
+import org.slf4j.LoggerFactory;
+import io.dbrouter.internal.connection.Database;
+import io.dbrouter.internal.connection.Databases;
+import java.util.concurrent.ScheduledExecutorService;
+import org.slf4j.Logger;
+import io.dbrouter.internal.connection.Replica;
+import java.util.concurrent.TimeUnit;
+import java.sql.SQLException;
+
+/** Tests each replica once a second, so that no caller waits for one that is down. */
+final class ReplicaProbes {
+  private static final Logger log = LoggerFactory.getLogger(ReplicaProbes.class);
+  private static final int THREADS = 4;
+
+  private final ScheduledExecutorService timer = Timers.named("db-router-replicas", THREADS);
+
+  @SuppressWarnings("FutureReturnValueIgnored") // the task logs its own failures
+  void start(Databases databases) {
+    for (Database database : databases.distinct()) {
+      for (Replica replica : database.replicas().all()) {
+        timer.scheduleWithFixedDelay(() -> probe(database, replica), 0, 1, TimeUnit.SECONDS);
+      }
+    }
+  }
+
+  private static void probe(Database database, Replica replica) {
+    try {
+      database.replicas().probe(database, replica);
+    } catch (SQLException e) {
+      log.debug("A connection to {} cannot be closed.", replica.name(), e);
+    }
+  }
+
+  void stop() {
+    timer.shutdown();
+  }
+}
