@@ -1,5 +1,4 @@
 package io.dbrouter.mybatis;
-import java.util.ArrayList;
 
 import io.dbrouter.HashStrategy;
 import io.dbrouter.ShardRouter;
@@ -20,6 +19,7 @@ import io.dbrouter.internal.plan.Keyless;
 import io.dbrouter.internal.record.LayoutRecord;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,7 +77,8 @@ public final class Sharding {
   }
 
   /**
-   * Ends the router's background threads, which create the next tables of periods, test the replicas and watch for a live move. Call it before the pools are closed.
+   * Ends the router's background threads, which create the next tables of periods, test the
+   * replicas and watch for a live move. Call it before the pools are closed.
    */
   public void stop() {
     engine.stop();
@@ -202,7 +203,8 @@ public final class Sharding {
       Pools primary = pools.get(name);
       if (primary == null) {
         throw new Misconfiguration(
-            "A replica is given for " + name + ", which is no data source.", "Add that data source first.");
+            "A replica is given for " + name + ", which is no data source.",
+            "Add that data source first.");
       }
       List<Pools> replicas = new ArrayList<>(primary.replicas());
       replicas.add(new Pools(pool, reserve));

@@ -4,6 +4,7 @@ import io.dbrouter.HashStrategy;
 import io.dbrouter.ShardRouter;
 import io.dbrouter.internal.key.KeyRules;
 import io.dbrouter.spring.internal.InfrastructureRegistrar;
+import io.dbrouter.spring.internal.MigrationInstaller;
 import io.dbrouter.spring.internal.Monitoring;
 import io.dbrouter.spring.internal.MyBatisInstaller;
 import io.dbrouter.spring.internal.RouteAdvisor;
@@ -17,7 +18,7 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
-import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
@@ -29,6 +30,9 @@ import org.springframework.core.env.Environment;
     beforeName = {
       "org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration",
       "org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration",
+      "com.alibaba.druid.spring.boot.autoconfigure.DruidDataSourceAutoConfigure",
+      "com.alibaba.druid.spring.boot3.autoconfigure.DruidDataSourceAutoConfigure",
+      "com.alibaba.druid.spring.boot4.autoconfigure.DruidDataSourceAutoConfigure",
       "org.mybatis.spring.boot.autoconfigure.MybatisAutoConfiguration",
       "com.baomidou.mybatisplus.autoconfigure.MybatisPlusAutoConfiguration"
     })
@@ -40,7 +44,8 @@ public class DbRouterAutoConfiguration {
   // No field can have this name, so @Resource never takes this bean for one of the application's.
   @Bean("io.dbrouter.runningRouter")
   @Lazy(false)
-  RunningRouter runningRouter(ApplicationContext context, ObjectProvider<HashStrategy> hashes) {
+  RunningRouter runningRouter(
+      ConfigurableApplicationContext context, ObjectProvider<HashStrategy> hashes) {
     return RunningRouter.start(
         RouterConfig.bind(context.getEnvironment()), hashes.stream().toList(), context);
   }
@@ -57,7 +62,7 @@ public class DbRouterAutoConfiguration {
     return router.engine().router();
   }
 
-  // The next two are made before ordinary beans, so they reach the router only when they need it.
+  // The next three are made before ordinary beans, so they reach the router only when they need it.
 
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
@@ -74,5 +79,12 @@ public class DbRouterAutoConfiguration {
   @ConditionalOnMissingBean(name = "dbRouterMyBatisInstaller")
   static BeanPostProcessor dbRouterMyBatisInstaller(ObjectProvider<RunningRouter> router) {
     return new MyBatisInstaller(router);
+  }
+
+  @Bean("io.dbrouter.migrationInstaller")
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static BeanPostProcessor migrationInstaller(
+      ObjectProvider<RunningRouter> router, Environment environment) {
+    return new MigrationInstaller(router, environment);
   }
 }

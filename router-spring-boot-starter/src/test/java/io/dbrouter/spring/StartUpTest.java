@@ -8,8 +8,8 @@ import io.dbrouter.HashStrategy;
 import io.dbrouter.Shard;
 import io.dbrouter.ShardRouter;
 import io.dbrouter.mybatis.Sharding;
-import io.dbrouter.spring.internal.HikariPools;
 import io.dbrouter.spring.internal.MisconfigurationAnalyzer;
+import io.dbrouter.spring.internal.OpenPools;
 import io.dbrouter.spring.internal.RunningRouter;
 import io.dbrouter.spring.internal.ShardedDataSource;
 import java.util.ArrayList;
@@ -175,7 +175,7 @@ class StartUpTest {
             "datasources.db02.hikari.maximumPoolSize=5")
         .run(
             context -> {
-              HikariPools opened = context.getBean(RunningRouter.class).pools();
+              OpenPools opened = context.getBean(RunningRouter.class).pools();
               pools.addAll(opened.all());
               assertThat(opened.mainPools().values())
                   .extracting(pool -> ((HikariDataSource) pool).getMaximumPoolSize())

@@ -29,6 +29,17 @@ public final class Endpoint {
   private Endpoint(String name, HikariConfig pool) {
     this.name = name;
     this.pool = pool;
+    if (pool.getJdbcUrl() == null) {
+      throw new BadInput(
+          "db-router.datasources."
+              + name
+              + " is a bean, which the tool cannot see. Give it a url, a username and a password too.");
+    } else if (pool.getJdbcUrl().contains(":mariadb:")) {
+      throw new BadInput(
+          "db-router.datasources."
+              + name
+              + " is MariaDB, which the tool does not support. It works on MySQL, PostgreSQL and H2.");
+    }
     Matcher product = Pattern.compile(":(mysql|postgresql|h2):").matcher(pool.getJdbcUrl());
     if (!product.find()) {
       throw new BadInput(
@@ -43,8 +54,8 @@ public final class Endpoint {
   public static List<Endpoint> allOf(ConfigFile yml) {
     try {
       List<Endpoint> all =
-          yml.config().pools(yml.topology()).entrySet().stream()
-              .map(pool -> new Endpoint(pool.getKey(), pool.getValue()))
+          yml.config().sources(yml.topology()).stream()
+              .map(source -> new Endpoint(source.name(), source.hikari()))
               .toList();
       if (all.stream().map(Endpoint::dialect).distinct().count() > 1) {
         throw new BadInput(
@@ -77,7 +88,7 @@ public final class Endpoint {
         .ifPresent(password -> properties.put("password", password));
     DriverManager.setLoginTimeout(LOGIN_SECONDS);
     JdbcUrl url = new JdbcUrl(name, pool.getJdbcUrl());
-    Connection connection = url.connect(url.driverAmong(DriverManager.drivers()), properties);
+    Connection connection = url.connect(url.driver(null), properties);
     try {
       if (pool.getCatalog() != null) {
         connection.setCatalog(pool.getCatalog());

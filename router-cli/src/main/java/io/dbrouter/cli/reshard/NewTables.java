@@ -5,8 +5,6 @@ import static java.util.stream.Collectors.groupingBy;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Scripts;
-import io.dbrouter.internal.connection.PeriodDdl;
-import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.internal.schema.DdlStatement;
 import io.dbrouter.internal.schema.SchemaCreator;
@@ -21,7 +19,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Creates the tables that only the new layout has. */
+/** Creates the tables that only the new layout has: by db-router.schema, or else like old ones. */
 final class NewTables {
   private NewTables() {}
 
@@ -43,7 +41,7 @@ final class NewTables {
                                     step -> step.origin().kind() == DdlStatement.Kind.CREATES_TABLE)
                                 .forEach(step -> subject(step, site).ifPresent(creatable::add))));
     missing.stream()
-        .filter(place -> otherPeriod(change, place).isPresent())
+        .filter(place -> new Models(change).of(place).isPresent())
         .forEach(creatable::add);
     return creatable;
   }
@@ -73,14 +71,7 @@ final class NewTables {
                                                   SchemaCreator.apply(
                                                       own, step, site.name(), connection)))));
               site.forgetCatalog();
-              places.stream()
-                  .filter(place -> !place.exists())
-                  .forEach(
-                      place ->
-                          otherPeriod(change, place)
-                              .ifPresent(
-                                  model -> locking.accept(site, () -> createLike(model, place))));
-              site.forgetCatalog();
+              new Models(change).copyTo(site, places, locking);
             });
   }
 
@@ -105,23 +96,5 @@ final class NewTables {
 
   private static Optional<Place> subject(Script.Step step, Site site) {
     return Optional.ofNullable(step.name()).map(name -> new Place(site, Tables.fold(name)));
-  }
-
-  /** The latest period's table in the same database, whose shape the application would copy too. */
-  private static Optional<String> otherPeriod(Change change, Place place) {
-    Site site = place.site();
-    return change.to().topology().findByPhysicalName(place.name()) instanceof PeriodTable table
-        ? Optional.ofNullable(
-                site.call(connection -> PeriodDdl.list(connection, site.dialect(), table))
-                    .lastEntry())
-            .map(Map.Entry::getValue)
-        : Optional.empty();
-  }
-
-  private static void createLike(String model, Place place) {
-    int suffix = model.lastIndexOf('_');
-    String name =
-        model.substring(0, suffix) + place.name().substring(suffix); // in the model's letter case
-    place.site().run(connection -> PeriodDdl.copy(connection, place.site().dialect(), model, name));
   }
 }

@@ -233,7 +233,7 @@ final class Planner {
                 plan.obstacles.add(
                     "script",
                     place
-                        + " is missing, and no db-router.schema in "
+                        + " is missing, no other table shows its shape, and no db-router.schema in "
                         + change.to().file()
                         + " creates it. Create it, or set that script."));
   }

@@ -6,12 +6,14 @@ import static java.util.Objects.requireNonNullElse;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Remarks;
 import io.dbrouter.cli.support.Finding;
+import io.dbrouter.cli.support.Text;
 import io.dbrouter.internal.placement.BroadcastTable;
 import io.dbrouter.internal.placement.LogicalTable;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.record.LayoutRecord;
 import io.dbrouter.internal.record.LayoutRecord.State;
+import io.dbrouter.internal.record.MigrationTable;
 import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.record.RecordTable.Stored;
 import io.dbrouter.internal.record.RecordedTable;
@@ -124,7 +126,19 @@ final class Records {
     for (Site site : change.all()) {
       of(site).flatMap(record -> objection(site, record)).ifPresent(objections::add);
     }
+    unfinishedMigration().ifPresent(objections::add);
     return objections;
+  }
+
+  private Optional<String> unfinishedMigration() {
+    return first
+        .call(MigrationTable::unfinished)
+        .map(
+            script ->
+                Text.printable(
+                    "The migration "
+                        + script
+                        + " is running, or has stopped halfway. Let the application finish it first."));
   }
 
   private Optional<String> objection(Site site, LayoutRecord record) {
@@ -273,6 +287,12 @@ final class Records {
                 new LayoutRecord.Move(change.newLayout(), kept.isPresent())));
       }
     }
+    // A migration writes its row and then reads the record, so one of the two sees the other.
+    unfinishedMigration()
+        .ifPresent(
+            objection -> {
+              throw new Finding(objection + " Before that, run 'reshard abort'.");
+            });
     return trust();
   }
 

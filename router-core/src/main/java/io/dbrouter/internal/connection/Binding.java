@@ -48,7 +48,8 @@ public final class Binding {
   private @Nullable Epoch heldEpoch;
 
   /** Takes the connection over, and closes it if it does not take the mode. */
-  Binding(Database database, Connection connection, Mode wanted, @Nullable Replica replica) throws SQLException {
+  Binding(Database database, Connection connection, Mode wanted, @Nullable Replica replica)
+      throws SQLException {
     this.replica = replica;
     this.database = database;
     this.connection = connection;

@@ -48,6 +48,13 @@ public final class Catalogs {
     return periodTables;
   }
 
+  /** After tables have been changed. */
+  public void forget() {
+    keyColumns.clear();
+    tables.clear();
+    periodTables.forget();
+  }
+
   public Catalog of(Session session) {
     return new View(session);
   }

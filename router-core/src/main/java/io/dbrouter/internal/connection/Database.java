@@ -34,8 +34,10 @@ public final class Database {
       Pools pools,
       Product product,
       @Nullable RecordWatch watch,
-      @Nullable Database twin, boolean recorded) {
-this.replicas = twin != null ? twin.replicas : new Replicas(name, pools.replicas(), recorded, watch);
+      @Nullable Database twin,
+      boolean recorded) {
+    this.replicas =
+        twin != null ? twin.replicas : new Replicas(name, pools.replicas(), recorded, watch);
     this.twin = twin;
     this.watch = watch;
     this.name = name;
@@ -54,8 +56,8 @@ this.replicas = twin != null ? twin.replicas : new Replicas(name, pools.replicas
   }
 
   public Replicas replicas() {
- return replicas;
-}
+    return replicas;
+  }
 
   public boolean isShard() {
     return index != Route.UNSET;
@@ -97,7 +99,7 @@ this.replicas = twin != null ? twin.replicas : new Replicas(name, pools.replicas
     return connect(pools.main());
   }
 
-  Connection borrow() throws SQLException {
+  public Connection borrow() throws SQLException {
     return connect(pools.reserve());
   }
 

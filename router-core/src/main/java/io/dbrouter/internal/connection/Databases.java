@@ -41,7 +41,9 @@ public record Databases(List<Database> shards, Database defaultDatabase) {
                         i,
                         requireNonNull(pools.get(used.get(i))),
                         product,
-                        watched == null ? null : new RecordWatch(used.get(i), i + 1, watched), null, watched != null))
+                        watched == null ? null : new RecordWatch(used.get(i), i + 1, watched),
+                        null,
+                        watched != null))
             .toList();
     Database twin =
         shards.stream()
@@ -55,7 +57,9 @@ public record Databases(List<Database> shards, Database defaultDatabase) {
             Route.UNSET,
             requireNonNull(pools.get(nameOfDefault)),
             product,
-            null, twin, watched != null));
+            null,
+            twin,
+            watched != null));
   }
 
   /** The data sources that the layout needs, shards first. All must be among those given. */
@@ -93,8 +97,8 @@ public record Databases(List<Database> shards, Database defaultDatabase) {
         : Stream.concat(shards.stream(), Stream.of(defaultDatabase)).toList();
   }
 
-  public boolean hasReplicas() {
-    return distinct().stream().anyMatch(database -> !database.replicas().all().isEmpty());
+  public List<Replica> replicas() {
+    return distinct().stream().flatMap(database -> database.replicas().all().stream()).toList();
   }
 
   /** A shard by its index, or the default database for -1. */
@@ -113,7 +117,7 @@ public record Databases(List<Database> shards, Database defaultDatabase) {
   }
 
   /** Whether a table's prefix names another database than this one, on the same server. */
-  boolean leadsElsewhere(String prefix, Database from) throws SQLException {
+  public boolean leadsElsewhere(String prefix, Database from) throws SQLException {
     if (from.address() == null) {
       from.connect().close();
     }

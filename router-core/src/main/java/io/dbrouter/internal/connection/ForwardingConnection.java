@@ -1,5 +1,4 @@
 package io.dbrouter.internal.connection;
-import java.util.Objects;
 
 import java.sql.Array;
 import java.sql.Blob;
@@ -15,6 +14,7 @@ import java.sql.SQLXML;
 import java.sql.Statement;
 import java.sql.Struct;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,8 @@ abstract class ForwardingConnection implements Connection {
   }
 
   /** Tools set what they have read, to restore it. */
-  private static void keep(String method, @Nullable Object present, @Nullable Object wanted) throws SQLException {
+  private static void keep(String method, @Nullable Object present, @Nullable Object wanted)
+      throws SQLException {
     if (!Objects.equals(present, wanted)) {
       throw unsupported(method);
     }

@@ -1,12 +1,13 @@
 package io.dbrouter.internal.connection;
-import java.util.HashMap;
+
 import static java.util.Objects.requireNonNull;
-import java.util.Map;
 
 import io.dbrouter.internal.record.RecordWatch;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,8 +41,13 @@ final class Holdings {
     return openPrimary(database, mode, fromReserve);
   }
 
-  private static Binding openPrimary(Database database, Mode mode, boolean fromReserve) throws SQLException {
+  private static Binding openPrimary(Database database, Mode mode, boolean fromReserve)
+      throws SQLException {
     return new Binding(database, fromReserve ? database.borrow() : database.connect(), mode, null);
+  }
+
+  boolean leavesOut(Database database) {
+    return lender != null && lender.leavesOut(database);
   }
 
   boolean readsReplicas() {

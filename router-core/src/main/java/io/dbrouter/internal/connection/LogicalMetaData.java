@@ -1,30 +1,32 @@
 package io.dbrouter.internal.connection;
-import static java.util.Objects.requireNonNull;
-import io.dbrouter.internal.placement.PeriodTable;
-import java.util.Set;
-import java.sql.ResultSet;
-import org.jspecify.annotations.Nullable;
-import java.lang.reflect.Method;
-import io.dbrouter.internal.sql.Tokens;
-import io.dbrouter.internal.placement.Table;
-import java.util.Locale;
-import java.sql.SQLException;
-import java.util.TreeMap;
-import java.util.HashSet;
-import io.dbrouter.internal.placement.Topology;
-import java.sql.Connection;
-import io.dbrouter.internal.placement.LogicalTable;
-import java.time.LocalDate;
-import java.util.Map;
 
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.internal.placement.PeriodTable;
+import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.sql.Tokens;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import javax.sql.rowset.CachedRowSet;
 import javax.sql.rowset.RowSetProvider;
-import java.sql.ResultSetMetaData;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The metadata of a logical connection. A question about a listed table is answered by one of its
  * physical tables, under the logical name.
  */
-record LogicalMetaData(LogicalConnection connection, Databases databases) implements Proxies.Handler {
+record LogicalMetaData(LogicalConnection connection, Databases databases)
+    implements Proxies.Handler {
   /** These take a catalog, a schema and then a table. */
   private static final Set<String> ABOUT_A_TABLE =
       Tokens.words(
@@ -33,14 +35,19 @@ record LogicalMetaData(LogicalConnection connection, Databases databases) implem
           getBestRowIdentifier getVersionColumns getColumnPrivileges getTablePrivileges
           """);
 
-  private static final Set<String> TABLE_LABELS = Set.of("TABLE_NAME", "PKTABLE_NAME", "FKTABLE_NAME");
+  private static final Set<String> TABLE_LABELS =
+      Set.of("TABLE_NAME", "PKTABLE_NAME", "FKTABLE_NAME");
 
   /** Answers what Spring asks before any SQL without a connection, so no outage can delay it. */
   @Override
   public @Nullable Object handle(Method method, Object[] args) throws SQLException {
     Product product = databases.defaultDatabase().product();
     return switch (method.getName()) {
-      case "supportsSavepoints", "supportsBatchUpdates", "supportsMultipleResultSets", "supportsTransactions" -> true;
+      case "supportsSavepoints",
+          "supportsBatchUpdates",
+          "supportsMultipleResultSets",
+          "supportsTransactions" ->
+          true;
       case "getConnection" -> connection;
       case "getDatabaseProductName" -> product.isKnown() ? product.name() : forward(method, args);
       default ->
@@ -54,14 +61,15 @@ record LogicalMetaData(LogicalConnection connection, Databases databases) implem
     return Proxies.forward(connection.physical().getMetaData(), method, args);
   }
 
-  private @Nullable Object aboutTable(Method method, Object[] args, String pattern) throws SQLException {
+  private @Nullable Object aboutTable(Method method, Object[] args, String pattern)
+      throws SQLException {
     Topology topology = connection.session().layout().era().topology();
     String name = pattern.replace("\\", "");
     LogicalTable table = topology.listsNone() ? null : topology.find(name);
     boolean liesInShards = !(table instanceof PeriodTable timed && timed.column() == null);
     Database database = liesInShards ? databases.get(0) : databases.defaultDatabase();
     Database routed = connection.routedDatabase();
-    if (table == null || (routed.isShard() && !takesSuffix(table))) {
+    if (table == null || (routed.isShard() && !table.takesSuffix())) {
       return forward(method, args);
     }
     return Inquiries.ask(
@@ -78,17 +86,14 @@ record LogicalMetaData(LogicalConnection connection, Databases databases) implem
         });
   }
 
-  private static boolean takesSuffix(LogicalTable table) {
-    return table instanceof PeriodTable || (table instanceof Table keyed && keyed.split());
-  }
-
   private String suffix(Connection physical, Topology topology, LogicalTable table, String asked)
       throws SQLException {
     if (table instanceof PeriodTable timed) {
-      Map.Entry<LocalDate, String> latest = PeriodDdl.list(physical, databases.dialect(), timed).lastEntry();
+      Map.Entry<LocalDate, String> latest =
+          PeriodDdl.list(physical, databases.dialect(), timed).lastEntry();
       return latest == null ? "" : timed.period().suffix(latest.getKey());
     }
-    String suffix = takesSuffix(table) ? topology.groupOf(table).names().suffix(0) : "";
+    String suffix = table.takesSuffix() ? topology.groupOf(table).names().suffix(0) : "";
     return asked.equals(asked.toUpperCase(Locale.ROOT)) ? suffix.toUpperCase(Locale.ROOT) : suffix;
   }
 
@@ -117,7 +122,9 @@ record LogicalMetaData(LogicalConnection connection, Databases databases) implem
           own[0] = args[0] instanceof String label ? positions.getOrDefault(label, 0) : args[0];
           types[0] = int.class;
           Object value = Proxies.forward(copy, byPosition(method, types), own);
-          return tables.contains(own[0]) && value instanceof String physical ? logicalName(physical, topology) : value;
+          return tables.contains(own[0]) && value instanceof String physical
+              ? logicalName(physical, topology)
+              : value;
         });
   }
 

@@ -4,8 +4,11 @@ import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.placement.Period;
 import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.plan.TimeColumn;
+import io.dbrouter.internal.record.MigrationTable;
 import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.record.RecordWatch;
+import io.dbrouter.internal.shape.Definitions;
+import io.dbrouter.internal.shape.Renaming;
 import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -14,6 +17,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,6 +33,7 @@ public final class PeriodTables {
 
   private final Map<String, Definition> definitions = new ConcurrentHashMap<>();
   private final Map<Site, Knowledge> sites = new ConcurrentHashMap<>();
+  private volatile @Nullable Thread migrating;
 
   /** A schema script's statements for one table. They skip what exists. */
   public interface Definition {
@@ -94,6 +99,16 @@ public final class PeriodTables {
     work.on(site.database());
   }
 
+  /** From now on, new tables are made like the latest one, which migrations keep up to date. */
+  public void dropDefinitions() {
+    definitions.clear();
+  }
+
+  /** Says which thread runs a migration, if any does. */
+  public void setMigrating(@Nullable Thread thread) {
+    migrating = thread;
+  }
+
   /** After a sign that a table has been dropped or changed. */
   public void forget() {
     sites.values().forEach(known -> known.column = null);
@@ -124,6 +139,7 @@ public final class PeriodTables {
             site.table().physicalName(period)
                 + " cannot be created during a live move, which would not see its rows. Finish or abort the move first.");
       } else if (!existing.containsKey(period)) {
+        checkNoMigration(connection, site, period);
         build(connection, site, period, existing);
         log.info("{} now has {}.", site.database(), site.table().physicalName(period));
       } else if (!isWhole(site, period) && definitions.containsKey(site.table().name())) {
@@ -135,6 +151,19 @@ public final class PeriodTables {
       return periods;
     } finally {
       lock.unlock();
+    }
+  }
+
+  /** A migration would not know of the new table, whose model it may not have reached yet. */
+  private void checkNoMigration(Connection connection, Site site, LocalDate period)
+      throws SQLException {
+    Optional<String> script = MigrationTable.unfinished(connection);
+    if (script.isPresent() && !Thread.currentThread().equals(migrating)) {
+      throw new SQLException(
+          site.table().physicalName(period)
+              + " cannot be created before the migration "
+              + script.get()
+              + " has finished.");
     }
   }
 
@@ -183,7 +212,9 @@ public final class PeriodTables {
           connection,
           dialect,
           own -> {
-            PeriodDdl.copy(own, dialect, model, model.substring(0, table.name().length()) + suffix);
+            String stem = model.substring(0, table.name().length());
+            Definitions.of(dialect)
+                .copy(own, own, new Renaming(dialect, stem, model, stem + suffix, other -> other));
             return true;
           });
     } catch (SQLException e) {

@@ -1,12 +1,14 @@
 package io.dbrouter.internal.connection;
+
 import static java.util.Objects.requireNonNull;
-import org.slf4j.LoggerFactory;
+
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
-import org.slf4j.Logger;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A read replica of one database, with what was last found out about it. */
 public final class Replica {
@@ -66,7 +68,9 @@ public final class Replica {
       connection.close();
     } catch (SQLException | RuntimeException e) {
       // Not the message: it may quote the pool's URL.
-      note(State.DOWN, e instanceof SQLException error ? " (SQL state " + error.getSQLState() + ")" : "");
+      note(
+          State.DOWN,
+          e instanceof SQLException error ? " (SQL state " + error.getSQLState() + ")" : "");
       if (connection != null) {
         Failures.after(e, connection);
       }
@@ -81,8 +85,11 @@ public final class Replica {
     switch (found) {
       case UP -> log.info("{} serves reads again.", name);
       case DOWN -> log.warn("{} gives no connection{}, so it is passed over.", name, detail);
-      case BEHIND -> log.warn("{} has not yet got its primary's layout record, so it is passed over.", name);
-      case FOREIGN -> log.warn("{} is a replica of another database, so it is passed over. Correct its url.", name);
+      case BEHIND ->
+          log.warn("{} has not yet got its primary's layout record, so it is passed over.", name);
+      case FOREIGN ->
+          log.warn(
+              "{} is a replica of another database, so it is passed over. Correct its url.", name);
     }
   }
 }

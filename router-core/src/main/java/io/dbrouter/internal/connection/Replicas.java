@@ -1,15 +1,15 @@
 package io.dbrouter.internal.connection;
+
 import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.record.RecordTable.Stored;
+import io.dbrouter.internal.record.RecordWatch;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.sql.Connection;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.dbrouter.internal.record.RecordWatch;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-
-import io.dbrouter.internal.record.RecordTable.Stored;
 
 /** The replicas of one database. They take turns, and each is tested before it serves. */
 public final class Replicas {
@@ -45,14 +45,18 @@ public final class Replicas {
    *
    * @param earlier the one that the transaction has read, so that it does not go back in time
    */
-  @Nullable Binding open(Database database, Mode mode, boolean fromReserve, @Nullable Replica earlier)
+  @Nullable Binding open(
+      Database database, Mode mode, boolean fromReserve, @Nullable Replica earlier)
       throws SQLException {
     List<Replica> usable = all.stream().filter(each -> each.state() == Replica.State.UP).toList();
     if (usable.isEmpty()) {
       return null;
     }
     keepRecordFresh(database);
-    int first = earlier != null && usable.contains(earlier) ? usable.indexOf(earlier) : turn.getAndIncrement();
+    int first =
+        earlier != null && usable.contains(earlier)
+            ? usable.indexOf(earlier)
+            : turn.getAndIncrement();
     for (int i = 0; i < usable.size() && !isMoving(); i++) {
       Replica replica = usable.get(Math.floorMod(first + i, usable.size()));
       Connection connection = replica.connect(fromReserve, own -> test(own, database));

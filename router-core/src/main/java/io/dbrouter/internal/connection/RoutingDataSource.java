@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class RoutingDataSource implements DataSource {
   private final Databases databases;
   private final boolean hasReplicas;
-private final Eras eras;
+  private final Eras eras;
   private final Routes routes;
   private final StatementSource statements;
   private final Traffic traffic;
@@ -28,8 +28,8 @@ private final Eras eras;
       Traffic traffic,
       Duration acrossLockTimeout) {
     this.databases = databases;
-    this.hasReplicas = databases.hasReplicas();
-this.eras = eras;
+    this.hasReplicas = !databases.replicas().isEmpty();
+    this.eras = eras;
     this.routes = routes;
     this.statements = statements;
     this.traffic = traffic;
@@ -69,7 +69,8 @@ this.eras = eras;
 
   /** With {@code lender}, it takes no connection for the caller's statements from a pool. */
   public LogicalConnection connection(@Nullable Lender lender) {
-    return new LogicalConnection(this, new Session(acrossLockTimeout, eras, databases.get(0), hasReplicas, lender));
+    return new LogicalConnection(
+        this, new Session(acrossLockTimeout, eras, databases.get(0), hasReplicas, lender));
   }
 
   @Override

@@ -58,9 +58,14 @@ public final class Session {
   /** Once set, the transaction can only roll back. */
   private @Nullable Exception doom;
 
-  Session(Duration acrossLockTimeout, Eras eras, Database first, boolean hasReplicas, @Nullable Lender lender) {
-this.holdings = new Holdings(lender);
-this.hasReplicas = hasReplicas;
+  Session(
+      Duration acrossLockTimeout,
+      Eras eras,
+      Database first,
+      boolean hasReplicas,
+      @Nullable Lender lender) {
+    this.holdings = new Holdings(lender);
+    this.hasReplicas = hasReplicas;
     this.acrossLockTimeout = acrossLockTimeout;
     this.layout = new LayoutGuard(this, eras);
     this.first = first;
@@ -170,6 +175,11 @@ this.hasReplicas = hasReplicas;
     }
     leftovers.note(binding, writes, uses);
     return binding;
+  }
+
+  /** See {@link Lender#leavesOut}. */
+  public boolean leavesOut(Database database) {
+    return holdings.leavesOut(database);
   }
 
   /** Whether statements may go to replicas, and so see stale rows. */

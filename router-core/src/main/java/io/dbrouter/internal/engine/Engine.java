@@ -14,6 +14,7 @@ import io.dbrouter.internal.connection.RoutingDataSource;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.exec.Runner;
 import io.dbrouter.internal.key.KeyRules;
+import io.dbrouter.internal.migration.Migrations;
 import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plugin.Mappers;
@@ -30,11 +31,9 @@ import io.dbrouter.internal.scope.ThreadShardRouter;
 import io.dbrouter.internal.traffic.Traffic;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.ibatis.mapping.Environment;
@@ -58,6 +57,7 @@ public final class Engine {
   private final PeriodKeeper periods;
   private final Eras eras;
   private final Presence presence;
+  private final Migrations migrations;
   private final ReplicaProbes probes = new ReplicaProbes();
   private final ScheduledExecutorService watcher = Timers.named("db-router-layout", 1);
 
@@ -89,6 +89,7 @@ public final class Engine {
         new RoutingDataSource(
             databases, eras, routes, runner, traffic, settings.acrossLockTimeout());
     this.mappers = new Mappers(runner, keyRules);
+    this.migrations = new Migrations(topology, databases, dataSource, catalogs);
     log.info(
         "Routing to {} databases x {} tables by the hash '{}'; unlisted tables live in {}.",
         map.layout().dbCount(),
@@ -131,7 +132,7 @@ public final class Engine {
     }
     plainTables.warnOfUnlisted();
     periods.start();
-probes.start(databases);
+    probes.start(databases);
     watchForMoves();
   }
 
@@ -143,6 +144,10 @@ probes.start(databases);
     }
   }
 
+  public Migrations migrations() {
+    return migrations;
+  }
+
   public Eras eras() {
     return eras;
   }
@@ -150,7 +155,7 @@ probes.start(databases);
   /** Ends the work in the background. */
   public void stop() {
     periods.stop();
-probes.stop();
+    probes.stop();
     watcher.shutdownNow();
     presence.signOff();
   }

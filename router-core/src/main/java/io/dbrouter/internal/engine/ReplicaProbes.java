@@ -1,12 +1,13 @@
 package io.dbrouter.internal.engine;
-import org.slf4j.LoggerFactory;
+
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.connection.Databases;
-import java.util.concurrent.ScheduledExecutorService;
-import org.slf4j.Logger;
 import io.dbrouter.internal.connection.Replica;
-import java.util.concurrent.TimeUnit;
 import java.sql.SQLException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Tests each replica once a second, so that no caller waits for one that is down. */
 final class ReplicaProbes {

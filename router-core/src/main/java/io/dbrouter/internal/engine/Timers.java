@@ -1,6 +1,7 @@
 package io.dbrouter.internal.engine;
-import java.util.concurrent.ScheduledExecutorService;
+
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 
 /** Makes the router's background threads. */
 final class Timers {

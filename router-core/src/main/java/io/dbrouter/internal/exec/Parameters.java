@@ -1,6 +1,7 @@
 package io.dbrouter.internal.exec;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.plan.Request;
@@ -20,10 +21,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The parameters of one call, kept so that they can be set on any number of statements. */
-final class Parameters implements IntFunction<@Nullable Object>, Setters {
+public final class Parameters implements IntFunction<@Nullable Object>, Setters {
   /** Of a longer stream, the rest is read only when it is needed. */
   private static final int READ_AT_ONCE = 1 << 20;
 
@@ -39,7 +41,7 @@ final class Parameters implements IntFunction<@Nullable Object>, Setters {
   }
 
   /** Takes a call such as {@code setLong(1, 42)}. */
-  void record(Method method, Object[] args) throws SQLException {
+  public void record(Method method, Object[] args) throws SQLException {
     args[1] = snapshot(args);
     if (!(args[0] instanceof Integer position) || !method.getName().startsWith("set")) {
       others = others.isEmpty() ? new ArrayList<>() : others;
@@ -135,11 +137,24 @@ final class Parameters implements IntFunction<@Nullable Object>, Setters {
   }
 
   /** For a batch, whose later entries set them again. */
-  Parameters copy() {
+  public Parameters copy() {
     Parameters copy = new Parameters();
     copy.calls = calls.clone();
     copy.others = List.copyOf(others);
     return copy;
+  }
+
+  /** Equal for equal values, as far as they have a text. */
+  public String describe() {
+    return IntStream.range(0, calls.length / 2)
+        .filter(index -> setter(index) != null)
+        .mapToObj(this::apply)
+        .map(
+            value ->
+                value instanceof Source || value instanceof StreamValue
+                    ? "stream"
+                    : Arrays.deepToString(new Object[] {value}))
+        .collect(joining());
   }
 
   private @Nullable Method setter(int index) {

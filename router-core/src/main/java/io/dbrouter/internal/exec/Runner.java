@@ -26,11 +26,13 @@ public final class Runner implements StatementSource {
   final Catalogs catalogs;
   final Traffic traffic;
   final int gatherLimit;
+  private final boolean hasReplicas;
   private final Map<Database, Ordering> orderings = new ConcurrentHashMap<>();
 
   public Runner(
       Routes routes, Databases databases, Catalogs catalogs, Traffic traffic, int gatherLimit) {
     this.gatherLimit = gatherLimit;
+    this.hasReplicas = !databases.replicas().isEmpty();
 
     this.routes = routes;
     this.databases = databases;
@@ -47,8 +49,8 @@ public final class Runner implements StatementSource {
   }
 
   public boolean hasReplicas() {
- return databases.hasReplicas();
-}
+    return hasReplicas;
+  }
 
   public Dialect dialect() throws SQLException {
     return databases.dialect();

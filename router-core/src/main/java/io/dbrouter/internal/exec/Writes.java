@@ -124,6 +124,7 @@ final class Writes implements Outcome {
   }
 
   private void flush() throws SQLException {
+    steps.removeIf(step -> call.session().leavesOut(runner.database(step.part)));
     if (steps.isEmpty()) {
       return;
     }

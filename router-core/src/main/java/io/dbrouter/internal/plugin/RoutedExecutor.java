@@ -145,7 +145,10 @@ final class RoutedExecutor implements Executor {
 
   /** The second-level cache would hand a replica's stale rows to every caller. */
   private Executor reader(MappedStatement statement) throws SQLException {
-    return statement.getCache() != null && statement.isUseCache() && mappers.runner.hasReplicas() && session().readsReplicas()
+    return statement.getCache() != null
+            && statement.isUseCache()
+            && mappers.runner.hasReplicas()
+            && session().readsReplicas()
         ? base
         : delegate;
   }

@@ -20,7 +20,8 @@ public final class RecordWatch {
   private volatile Reading reading = new Reading(Standing.SETTLED, null, System.nanoTime());
   private volatile boolean recorded;
 
-  private record Reading(Standing standing, RecordTable.@Nullable Stored stored, long trustedUntil) {}
+  private record Reading(
+      Standing standing, RecordTable.@Nullable Stored stored, long trustedUntil) {}
 
   public RecordWatch(String name, int number, RecordedLayout expected) {
     this.name = name;
@@ -101,7 +102,9 @@ public final class RecordWatch {
     RecordTable.Stored stored = RecordTable.read(connection, name, lockClause);
     reading =
         new Reading(
-            check(stored), stored, asked
+            check(stored),
+            stored,
+            asked
                 + (stored == null ? LayoutRecord.USUAL_TRUST : stored.record().trust()).toNanos());
   }
 

@@ -1,5 +1,7 @@
 package io.dbrouter.internal.schema;
 
+import io.dbrouter.internal.placement.BroadcastTable;
+import io.dbrouter.internal.placement.LogicalTable;
 import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.sql.Dialect;
@@ -11,6 +13,7 @@ import io.dbrouter.internal.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,9 +22,16 @@ import org.jspecify.annotations.Nullable;
  * @param place where it stands in the script, for messages
  * @param subject the table that it is about, or null if there is none
  * @param ownedNames the names that it gives to indexes and constraints across the schema
+ * @param analysis of the statement, or of a simple one that runs in the same places
+ * @param text gives its SQL for a suffix
  */
 public record DdlStatement(
-    String place, Kind kind, @Nullable String subject, List<String> ownedNames, Analysis analysis) {
+    String place,
+    Kind kind,
+    @Nullable String subject,
+    List<String> ownedNames,
+    Analysis analysis,
+    UnaryOperator<String> text) {
 
   /** What running a statement a second time would do. */
   public enum Kind {
@@ -35,12 +45,23 @@ public record DdlStatement(
 
   private static final Set<String> NAMED_OBJECTS =
       Set.of("SEQUENCE", "TYPE", "DOMAIN", "EXTENSION", "SCHEMA");
+  private static final Set<String> VERBS = Tokens.words("CREATE ALTER DROP COMMENT");
+  private static final Set<String> OBJECTS =
+      Tokens.words(
+          "TABLE COLUMN INDEX VIEW TRIGGER POLICY FUNCTION PROCEDURE AGGREGATE ALIAS EVENT RULE SEQUENCE TYPE DOMAIN EXTENSION COLLATION SCHEMA DATABASE");
+
+  /** As in MySQL's CREATE OR REPLACE ALGORITHM = MERGE DEFINER = a@b SQL SECURITY DEFINER VIEW. */
+  private static final int LONGEST_PREAMBLE = 18;
+
   private static final Set<String> CONSTRAINT_KINDS =
       Set.of("UNIQUE", "FOREIGN", "CHECK", "EXCLUDE");
   private static final Set<String> INDEX_WORDS =
       Set.of("UNIQUE", "FULLTEXT", "SPATIAL", "INDEX", "KEY");
 
   public static List<DdlStatement> parse(String script, Dialect dialect, Topology topology) {
+    if (Dump.isOne(script)) {
+      return new Dump(dialect, topology).statements(script);
+    }
     // Read whole first, so that a refusal counts its lines from the top of the script.
     Syntax syntax = Analysis.of(script, dialect, topology).syntax();
     Tokens tokens = syntax.tokens();
@@ -51,16 +72,64 @@ public record DdlStatement(
       int start = tokens.start(sentence.span().from());
       line += (int) script.substring(counted, start).chars().filter(c -> c == '\n').count();
       counted = start;
-      Source.Named subject = sentence.subject();
       statements.add(
-          new DdlStatement(
+          of(
               "line " + line + " (" + tokens.excerpt(start) + ")",
-              kind(tokens, sentence.span(), subject == null ? -1 : subject.first()),
-              subject == null ? null : tokens.name(subject.name()),
-              sentence.ownedNames().stream().map(tokens::name).toList(),
               Analysis.of(syntax.text(sentence), dialect, topology)));
     }
     return statements;
+  }
+
+  /** From the analysis of one statement. */
+  public static DdlStatement of(String place, Analysis analysis) {
+    Tokens tokens = analysis.syntax().tokens();
+    Sentence sentence = analysis.syntax().statements().get(0);
+    Source.Named subject = sentence.subject();
+    return new DdlStatement(
+        place,
+        kind(tokens, sentence.span(), subject == null ? -1 : subject.first()),
+        subject == null ? null : tokens.name(subject.name()),
+        sentence.ownedNames().stream().map(tokens::name).toList(),
+        analysis,
+        analysis.template()::with);
+  }
+
+  /** Null unless it is a trigger, a policy or a grant on one table. */
+  public static @Nullable DdlStatement ofAttachment(
+      String place, Tokens tokens, Topology topology) {
+    Attachment attachment = Attachment.of(tokens);
+    if (attachment == null) {
+      return null;
+    }
+    DdlStatement table =
+        of(place, Analysis.of("ALTER TABLE " + attachment.tableText(), tokens.dialect(), topology));
+    for (LogicalTable other : Mentions.asTables(attachment.body(), topology)) {
+      if (other.takesSuffix() || other instanceof BroadcastTable || !table.analysis.namesListed()) {
+        throw tokens.unclear(
+            0, "its body names " + other.name() + ", which it would reach in one place only");
+      }
+    }
+    List<String> names =
+        attachment.name() < 0 ? List.of() : List.of(tokens.name(attachment.name()));
+    return new DdlStatement(
+        place, Kind.ADDS_NAMED, table.subject, names, table.analysis, attachment::with);
+  }
+
+  /** The same, for a statement that is known to add one thing. */
+  DdlStatement repeatable() {
+    return kind == Kind.CREATES_TABLE
+        ? this
+        : new DdlStatement(place, Kind.ADDS_NAMED, subject, ownedNames, analysis, text);
+  }
+
+  /** The token that says what is created, altered or dropped, or -1 if it is no such statement. */
+  public static int object(Tokens tokens) {
+    for (int i = 1; tokens.isAny(0, VERBS) && i < Math.min(tokens.size(), LONGEST_PREAMBLE); i++) {
+      if (tokens.isAny(i, OBJECTS)) {
+        return i;
+      }
+    }
+    return -1;
   }
 
   private static Kind kind(Tokens tokens, Span span, int subject) {

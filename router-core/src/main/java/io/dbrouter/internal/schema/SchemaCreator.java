@@ -2,15 +2,11 @@ package io.dbrouter.internal.schema;
 
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.connection.Databases;
-import io.dbrouter.internal.connection.Failures;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.sql.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Savepoint;
-import java.sql.Statement;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,11 +16,11 @@ public final class SchemaCreator {
   private static final Logger log = LoggerFactory.getLogger(SchemaCreator.class);
 
   private static final Set<Integer> MYSQL_DUPLICATES =
-      Set.of(1007, 1050, 1060, 1061, 1068, 1826, 3822);
+      Set.of(1007, 1050, 1060, 1061, 1068, 1304, 1359, 1826, 3822);
   private static final Set<Integer> H2_DUPLICATES =
       Set.of(42101, 42111, 42121, 90017, 90035, 90045, 90078, 90119);
   private static final Set<String> POSTGRESQL_DUPLICATES =
-      Set.of("42P06", "42P07", "42P16", "42701", "42710");
+      Set.of("42P06", "42P07", "42P16", "42701", "42710", "42723");
   private static final int ATTEMPTS = 3;
 
   private SchemaCreator() {}
@@ -41,7 +37,10 @@ public final class SchemaCreator {
         }
       }
     }
-    log.info("All that {} describes exists in {}.", script.source(), databases.distinct().stream().map(Database::name).toList());
+    log.info(
+        "All that {} describes exists in {}.",
+        script.source(),
+        databases.distinct().stream().map(Database::name).toList());
   }
 
   /** Runs one step, and returns false if what it creates was there already. */
@@ -50,11 +49,13 @@ public final class SchemaCreator {
     boolean createsTable = step.origin().kind() == DdlStatement.Kind.CREATES_TABLE;
     for (int attempt = 1; ; attempt++) {
       try {
-        execute(connection, step.sql());
+        Jdbc.attempt(connection, step.sql());
         return true;
       } catch (SQLException e) {
         // A new table can also fail on a name that another table has taken.
-        boolean duplicate = isDuplicate(e, script.dialect());
+        boolean duplicate =
+            isDuplicate(e, script.dialect())
+                || ("42809".equals(e.getSQLState()) && step.sql().contains(" ATTACH PARTITION "));
         if ((createsTable && step.table() != null) ? exists(connection, step.table()) : duplicate) {
           return false;
         }
@@ -86,24 +87,10 @@ public final class SchemaCreator {
 
   private static boolean exists(Connection connection, String table) {
     try {
-      execute(connection, "SELECT 1 FROM " + table + " WHERE 1 = 0");
+      Jdbc.attempt(connection, "SELECT 1 FROM " + table + " WHERE 1 = 0");
       return true;
     } catch (SQLException missing) {
       return false;
-    }
-  }
-
-  /** A failure leaves the connection's transaction usable, if it has one. */
-  private static void execute(Connection connection, String sql) throws SQLException {
-    Savepoint before = connection.getAutoCommit() ? null : connection.setSavepoint();
-    try (Statement statement = connection.createStatement()) {
-      statement.setEscapeProcessing(false);
-      statement.execute(sql);
-    } catch (SQLException e) {
-      if (before != null) {
-        Failures.after(e, () -> connection.rollback(before));
-      }
-      throw e;
     }
   }
 }

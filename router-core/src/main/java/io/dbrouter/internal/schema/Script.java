@@ -8,7 +8,6 @@ import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.placement.Table;
 import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plan.Analysis;
-import io.dbrouter.internal.plan.TableUse;
 import io.dbrouter.internal.sql.Dialect;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -42,22 +41,31 @@ public final class Script {
 
   /** {@code source} names the script in messages. */
   public Script(String source, String text, Dialect dialect, Topology topology) {
+    this(source, parse(source, text, dialect, topology), dialect, topology);
+  }
+
+  public Script(String source, List<DdlStatement> statements, Dialect dialect, Topology topology) {
     this.source = source;
     this.topology = topology;
     this.dialect = dialect;
+    this.statements = statements;
+    if (statements.isEmpty()) {
+      throw new Misconfiguration(source + " holds no statement.", "Point it at a DDL script.");
+    }
+    statements.forEach(this::checkPlaceable);
+    checkNamesDiffer();
+  }
+
+  private static List<DdlStatement> parse(
+      String source, String text, Dialect dialect, Topology topology) {
     try {
-      this.statements = DdlStatement.parse(text, dialect, topology);
+      return DdlStatement.parse(text, dialect, topology);
     } catch (Refusal unclear) {
       throw new Misconfiguration(
           source + " cannot be read as " + dialect + " DDL.",
           String.valueOf(unclear.getMessage()),
           unclear);
     }
-    if (statements.isEmpty()) {
-      throw new Misconfiguration(source + " holds no statement.", "Point it at a DDL script.");
-    }
-    statements.forEach(this::checkPlaceable);
-    checkNamesDiffer();
   }
 
   /** A script's bytes as text. */
@@ -79,10 +87,15 @@ public final class Script {
 
   /** The listed table that decides where the statement runs. */
   private @Nullable LogicalTable subject(DdlStatement statement) {
-    List<TableUse> sharded = statement.analysis().sharded();
-    return statement.subject() != null
-        ? topology.find(statement.subject())
-        : sharded.isEmpty() ? null : sharded.get(0).logical();
+    Analysis analysis = statement.analysis();
+    if (statement.subject() != null) {
+      return topology.find(statement.subject());
+    } else if (!analysis.sharded().isEmpty()) {
+      return analysis.sharded().get(0).logical();
+    }
+    return analysis.broadcast().isEmpty() || !analysis.unlisted().isEmpty()
+        ? null
+        : topology.find(analysis.syntax().tokens().name(analysis.broadcast().get(0).name()));
   }
 
   private void checkPlaceable(DdlStatement statement) {
@@ -135,7 +148,10 @@ public final class Script {
   private void checkNamesDiffer() {
     Map<String, String> owners = new HashMap<>();
     for (DdlStatement statement : statements) {
-      for (String name : dialect == Dialect.MYSQL ? List.<String>of() : statement.ownedNames()) {
+      boolean perTable =
+          dialect == Dialect.MYSQL
+              || statement.text().apply("").matches("(?is)CREATE\\s+(\\w+\\s+)?TRIGGER\\b.*");
+      for (String name : perTable ? List.<String>of() : statement.ownedNames()) {
         String owner =
             owners.putIfAbsent(name.toLowerCase(Locale.ROOT), String.valueOf(statement.subject()));
         if (owner != null && !owner.equalsIgnoreCase(statement.subject())) {
@@ -187,7 +203,7 @@ public final class Script {
       if (table == null || (topology.listsNone() && statement.analysis().sharded().isEmpty())) {
         // Types and sequences belong to no table, and any database's tables may need them.
         if (isDefault || statement.analysis().unlisted().isEmpty()) {
-          steps.add(new Step(statement, null, null, statement.analysis().sql()));
+          steps.add(new Step(statement, null, null, statement.text().apply("")));
         }
       } else if (table instanceof PeriodTable timed) {
         if (timed.column() == null ? isDefault : liesIn(timed, database)) {
@@ -225,6 +241,6 @@ public final class Script {
                 .tokens()
                 .text(analysis.broadcast().get(0).first(), analysis.broadcast().get(0).name() + 1)
             : analysis.sharded().get(0).spelled(suffix);
-    return new Step(statement, spelled, table.name() + suffix, analysis.template().with(suffix));
+    return new Step(statement, spelled, table.name() + suffix, statement.text().apply(suffix));
   }
 }

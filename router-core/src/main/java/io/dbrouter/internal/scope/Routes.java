@@ -28,7 +28,7 @@ public final class Routes {
 
   private final Map<List<Object>, Shard> shards = new ConcurrentHashMap<>();
   private volatile boolean changeable;
-private volatile boolean alwaysAcross;
+  private volatile boolean alwaysAcross;
 
   public Routes(Topology topology) {
     this.configured = topology;

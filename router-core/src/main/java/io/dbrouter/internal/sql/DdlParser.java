@@ -126,6 +126,7 @@ final class DdlParser {
             indexName(name);
           }
         }
+        case "SEQUENCE" -> ownedName(tokens.is(i + 1, "NAME") ? i + 2 : -1);
         case "RENAME" -> rename(i + 1);
         case "PARTITION", "INHERITS" -> {
           if (subject != null && (tokens.is(i + 1, "OF") || tokens.are(i, "INHERITS", "("))) {

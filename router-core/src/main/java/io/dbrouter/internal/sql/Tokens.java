@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** A statement's tokens, without its comments. An index out of range reads as an empty token. */
@@ -279,6 +280,30 @@ public final class Tokens {
   /** Whether the range is one pair of round brackets. */
   public boolean isBracketed(Span range) {
     return is(range.from(), "(") && next(range.from()) == range.to();
+  }
+
+  /** Refuses a text whose quotes, comments or brackets are not closed. */
+  public static Tokens of(String sql, Dialect dialect) {
+    return Tokenizer.tokenize(sql, dialect);
+  }
+
+  /** The text, with other text in place of some tokens. */
+  public String replacing(Map<Integer, String> replacements) {
+    StringBuilder result = new StringBuilder(sql);
+    new TreeMap<>(replacements)
+        .descendingMap()
+        .forEach((token, text) -> result.replace(start(token), end(token), text));
+    return result.toString();
+  }
+
+  /** The first token outside brackets that is this word, or -1. */
+  public int find(String word, int from) {
+    for (int i = from; i < size; i = next(i)) {
+      if (is(i, word)) {
+        return i;
+      }
+    }
+    return -1;
   }
 
   /** A set of the words in a text. */

@@ -3,29 +3,59 @@ package io.dbrouter.spring.internal;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
 
 /** Registers what plain bean methods cannot express. */
 public final class InfrastructureRegistrar implements ImportBeanDefinitionRegistrar {
+  private static final String DATA_SOURCE = "dataSource";
+
+  private final Environment environment;
+  private final BeanFactory beans;
+
+  InfrastructureRegistrar(Environment environment, BeanFactory beans) {
+    this.environment = environment;
+    this.beans = beans;
+  }
+
   @Override
   public void registerBeanDefinitions(
       AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
     // Without a proxy creator, as under spring.aop.auto=false, @DBRouter would do nothing.
     AopConfigUtils.registerAutoProxyCreatorIfNecessary(registry);
+    if (RouterConfig.hasReplicas(environment)) {
+      ReplicaHealth.definition(() -> beans.getBean(RunningRouter.class))
+          .ifPresent(
+              health -> registry.registerBeanDefinition("dbReplicasHealthIndicator", health));
+    }
+    BeanDefinition dataSource =
+        registry.containsBeanDefinition(DATA_SOURCE)
+            ? registry.getBeanDefinition(DATA_SOURCE)
+            : new RootBeanDefinition();
     registry.registerBeanDefinition(
-        PrimaryChooser.class.getName(), new RootBeanDefinition(PrimaryChooser.class));
+        PrimaryChooser.class.getName(),
+        new RootBeanDefinition(
+            PrimaryChooser.class, () -> new PrimaryChooser(registry, dataSource)));
   }
 
   /** Makes the routing data source the primary one, unless the application has chosen another. */
-  static final class PrimaryChooser implements BeanFactoryPostProcessor {
+  record PrimaryChooser(BeanDefinitionRegistry registry, BeanDefinition dataSource)
+      implements BeanFactoryPostProcessor {
     @Override
     public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
+      if (beans.containsBeanDefinition(DATA_SOURCE)
+          && TestDatabases.hasReplaced(beans.getBeanDefinition(DATA_SOURCE))
+          && String.valueOf(dataSource.getFactoryBeanName()).startsWith("io.dbrouter.")) {
+        registry.removeBeanDefinition(DATA_SOURCE);
+        registry.registerBeanDefinition(DATA_SOURCE, dataSource);
+      }
       if (definitions(beans, DataSource.class).noneMatch(BeanDefinition::isPrimary)) {
         definitions(beans, ShardedDataSource.class).forEach(ours -> ours.setPrimary(true));
         beans.clearMetadataCache();

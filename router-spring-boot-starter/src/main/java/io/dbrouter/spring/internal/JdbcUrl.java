@@ -7,6 +7,7 @@ import io.dbrouter.internal.error.Misconfiguration;
 import java.net.URLDecoder;
 import java.sql.Connection;
 import java.sql.Driver;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
@@ -18,6 +19,9 @@ import java.util.logging.Logger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeanUtils;
+import org.springframework.util.ClassUtils;
 
 /**
  * A data source's URL, which may hold a password. Drivers quote a URL that they cannot read, whole
@@ -65,8 +69,14 @@ public final class JdbcUrl {
     return SECRETS.stream().anyMatch(secret -> secret.matcher(url).find());
   }
 
-  /** The first of these drivers that can read the URL. */
-  public Driver driverAmong(Stream<Driver> drivers) {
+  /** The driver of that class, or for null the first one that can read the URL. */
+  public Driver driver(@Nullable String className) {
+    Stream<Driver> drivers =
+        className == null
+            ? DriverManager.drivers()
+            : Stream.of(
+                BeanUtils.instantiateClass(
+                    ClassUtils.resolveClassName(className, null), Driver.class));
     // PostgreSQL's driver logs a URL that it does not accept.
     Logger postgresql = Logger.getLogger("org.postgresql");
     synchronized (JdbcUrl.class) {

@@ -1,5 +1,6 @@
 package io.dbrouter.spring.internal;
 
+import io.dbrouter.internal.connection.Replica;
 import io.dbrouter.internal.engine.Engine;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.traffic.Traffic;
@@ -79,6 +80,16 @@ final class RouterMeters {
       }
     }
 
+    for (Replica replica : engine.databases().replicas()) {
+      Gauge.builder("dbrouter.replica.up", replica, own -> own.state() == Replica.State.UP ? 1 : 0)
+          .description("Whether a replica serves reads")
+          .tag("replica", replica.name())
+          .register(registry);
+      FunctionCounter.builder("dbrouter.replica.uses", replica, own -> (double) own.uses())
+          .description("Connections that read-only transactions have taken to a replica")
+          .tag("replica", replica.name())
+          .register(registry);
+    }
     router.pools().all().stream()
         .filter(pool -> pool.getMetricRegistry() == null && pool.getMetricsTrackerFactory() == null)
         .forEach(pool -> pool.setMetricRegistry(registry));

@@ -122,13 +122,21 @@ public record RouterProperties(
    * @param password Account's password.
    * @param driverClassName JDBC driver; found from the URL if left out.
    * @param hikari HikariCP's own settings, such as maximum-pool-size.
+   * @param type Class of another pool than HikariCP.
+   * @param pool That pool's own settings, such as max-active.
+   * @param bean Name of a DataSource bean to use in place of a new pool.
+   * @param replicas Read replicas, which serve read-only transactions.
    */
   public record SourceProperties(
       @Nullable String url,
       @Nullable String username,
       @Nullable String password,
       @Nullable String driverClassName,
-      @Nullable Map<String, String> hikari) {
+      @Nullable Map<String, String> hikari,
+      @Nullable String type,
+      @Nullable Map<String, String> pool,
+      @Nullable String bean,
+      @Nullable List<SourceProperties> replicas) {
     @Override
     public String toString() {
       return "SourceProperties"; // a password can hide in any of the values

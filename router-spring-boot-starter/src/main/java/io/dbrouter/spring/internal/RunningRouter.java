@@ -1,6 +1,7 @@
 package io.dbrouter.spring.internal;
 
-import com.zaxxer.hikari.HikariConfig;
+import static java.util.Objects.requireNonNull;
+
 import io.dbrouter.HashStrategy;
 import io.dbrouter.internal.engine.Engine;
 import io.dbrouter.internal.engine.Settings;
@@ -10,34 +11,54 @@ import io.dbrouter.internal.schema.Script;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import javax.sql.DataSource;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.io.ResourceLoader;
 
 /** The router of one application, with the pools that it owns. */
-public record RunningRouter(Engine engine, HikariPools pools) implements AutoCloseable {
+public record RunningRouter(Engine engine, OpenPools pools) implements AutoCloseable {
   /** Checks the settings, opens the pools and creates the schema. A failure leaves no pool open. */
   public static RunningRouter start(
-      RouterConfig config, List<HashStrategy> hashes, ResourceLoader resources) {
+      RouterConfig config, List<HashStrategy> hashes, ConfigurableApplicationContext context) {
     RouterProperties properties = config.properties();
-    Settings settings = config.settings(hashes, resources.getClassLoader());
+    Settings settings = config.settings(hashes, context.getClassLoader());
     Coverage.check(settings.topology(), properties.allowUneven());
-    Map<String, HikariConfig> configs = config.pools(settings.topology());
-    HikariPools pools = new HikariPools();
+    List<SourceConfig> sources =
+        TestDatabases.areWanted(context)
+            ? TestDatabases.of(settings.topology(), properties)
+            : config.sources(settings.topology());
+    OpenPools pools = new OpenPools();
     try {
-      pools.open(configs, properties.readReserve());
+      pools.open(
+          sources, properties.readReserve(), source -> bean(source, context.getBeanFactory()));
       RunningRouter router = new RunningRouter(new Engine(settings, pools.byName()), pools);
       router.engine.start(
           pools.unreachable().keySet(),
           () ->
               Optional.ofNullable(properties.schema())
                   .filter(location -> !location.isBlank())
-                  .ifPresent(location -> router.createSchema(location, resources)));
+                  .ifPresent(location -> router.createSchema(location, context)));
       return router;
     } catch (RuntimeException | Error e) {
       pools.close();
       throw e;
     }
+  }
+
+  private static DataSource bean(SourceConfig source, ConfigurableListableBeanFactory beans) {
+    String name = requireNonNull(source.bean());
+    String problem = source.property() + ".bean is " + name;
+    if (!beans.containsBean(name) || !beans.isTypeMatch(name, DataSource.class)) {
+      throw new Misconfiguration(problem + ", which is no DataSource bean.", "Correct the name.");
+    } else if (name.equals("dataSource")
+        || (beans.containsBeanDefinition(name) && beans.getBeanDefinition(name).isPrimary())) {
+      throw new Misconfiguration(
+          problem + ", which the application would use in place of the router.",
+          "Give that bean another name than dataSource, and no @Primary.");
+    }
+    return beans.getBean(name, DataSource.class);
   }
 
   private void createSchema(String location, ResourceLoader resources) {

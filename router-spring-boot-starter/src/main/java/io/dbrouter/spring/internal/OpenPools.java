@@ -6,62 +6,69 @@ import com.zaxxer.hikari.pool.HikariPool.PoolInitializationException;
 import io.dbrouter.internal.connection.Pools;
 import io.dbrouter.internal.error.Misconfiguration;
 import java.sql.Driver;
-import java.sql.DriverManager;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.beans.BeanUtils;
-import org.springframework.util.ClassUtils;
 
 /** Owns each database's pool, and its reserve, which opens only when it is first needed. */
-public final class HikariPools implements AutoCloseable {
-  private static final Logger log = LoggerFactory.getLogger(HikariPools.class);
+public final class OpenPools implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(OpenPools.class);
 
   private final Map<String, Pools> pools = new LinkedHashMap<>();
-  private final List<HikariDataSource> opened = new ArrayList<>();
+  private final List<DataSource> opened = new ArrayList<>();
   private final Map<String, String> unreachable = new LinkedHashMap<>();
 
-  void open(Map<String, HikariConfig> configs, int reserveSize) {
+  /** {@code beans} finds the data source that a database names. */
+  void open(List<SourceConfig> sources, int reserveSize, Function<SourceConfig, DataSource> beans) {
     if (reserveSize < 1) {
       throw new Misconfiguration(
           "db-router.read-reserve is " + reserveSize + ".", "Set it to 1 or more.");
     }
-    Map<String, JdbcUrl> urls = new HashMap<>();
-    configs.forEach((name, config) -> urls.put(name, checkedUrl(name, config)));
-    configs.forEach(
-        (name, config) ->
-            pools.put(
-                name,
-                new Pools(
-                    main(name, config, Objects.requireNonNull(urls.get(name))),
-                    reserve(config, reserveSize))));
-    int most = configs.values().stream().mapToInt(HikariConfig::getMaximumPoolSize).sum();
+    // Every source is checked before the first one is opened.
+    List<Supplier<Pools>> openers =
+        sources.stream().map(source -> opener(source, reserveSize, beans)).toList();
+    for (int i = 0; i < sources.size(); i++) {
+      pools.put(sources.get(i).name(), openers.get(i).get());
+    }
     log.info(
         "{} pools can open up to {} connections, and {} more for reads across databases."
             + " Where databases share a server, check its limit.",
-        configs.size(),
-        most,
-        configs.size() * reserveSize);
+        sources.size(),
+        pools.values().stream().mapToInt(pair -> PoolKnobs.size(pair.main()).orElse(0)).sum(),
+        sources.size() * reserveSize);
+  }
+
+  private Supplier<Pools> opener(
+      SourceConfig source, int reserveSize, Function<SourceConfig, DataSource> beans) {
+    List<Supplier<Pools>> replicas =
+        source.replicas().stream().map(replica -> opener(replica, reserveSize, beans)).toList();
+    Supplier<Pools> own;
+    if (source.bean() != null) {
+      own = () -> SharedPool.divide(source, beans.apply(source), reserveSize);
+    } else if (source.type() != null) {
+      OtherPool other = new OtherPool(source);
+      own = () -> new Pools(owned(other.main()), owned(other.reserve(reserveSize)));
+    } else {
+      JdbcUrl url = checkedUrl(source.name(), source.hikari());
+      own = () -> new Pools(main(source, url), reserve(source.hikari(), reserveSize));
+    }
+    return () -> {
+      Pools pair = own.get();
+      return new Pools(pair.main(), pair.reserve(), replicas.stream().map(Supplier::get).toList());
+    };
   }
 
   /** Finds the URL's driver, and takes a URL with a password out of the pool's sight. */
   private static JdbcUrl checkedUrl(String name, HikariConfig config) {
     JdbcUrl url = new JdbcUrl(name, config.getJdbcUrl());
-    String driverClass = config.getDriverClassName();
-    Driver driver =
-        url.driverAmong(
-            driverClass == null
-                ? DriverManager.drivers()
-                : Stream.of(
-                    BeanUtils.instantiateClass(
-                        ClassUtils.resolveClassName(driverClass, null), Driver.class)));
+    Driver driver = url.driver(config.getDriverClassName());
     if (url.holdsSecret()
         && config.getDataSourceClassName() == null
         && config.getDataSourceJNDI() == null) {
@@ -74,7 +81,12 @@ public final class HikariPools implements AutoCloseable {
     return url;
   }
 
-  private HikariDataSource main(String name, HikariConfig config, JdbcUrl url) {
+  private HikariDataSource main(SourceConfig source, JdbcUrl url) {
+    String name = source.name();
+    HikariConfig config = source.hikari();
+    if (source.isReplica()) {
+      config.setInitializationFailTimeout(-1); // the router tests it, and passes it over
+    }
     try {
       return owned(new HikariDataSource(config));
     } catch (PoolInitializationException e) {
@@ -103,7 +115,7 @@ public final class HikariPools implements AutoCloseable {
     return owned(reserve);
   }
 
-  private HikariDataSource owned(HikariDataSource pool) {
+  private <T extends DataSource> T owned(T pool) {
     opened.add(pool);
     return pool;
   }
@@ -118,9 +130,12 @@ public final class HikariPools implements AutoCloseable {
     return main;
   }
 
-  /** Every pool, reserves too. */
+  /** Every HikariCP pool that the router has opened, reserves too. */
   public List<HikariDataSource> all() {
-    return List.copyOf(opened);
+    return opened.stream()
+        .filter(HikariDataSource.class::isInstance)
+        .map(HikariDataSource.class::cast)
+        .toList();
   }
 
   /** Why each database that failed at start-up did. */
@@ -130,6 +145,12 @@ public final class HikariPools implements AutoCloseable {
 
   @Override
   public void close() {
-    opened.forEach(HikariDataSource::close);
+    for (DataSource pool : opened) {
+      try {
+        PoolKnobs.close(pool);
+      } catch (ReflectiveOperationException e) {
+        log.warn("A pool cannot be closed.", e);
+      }
+    }
   }
 }

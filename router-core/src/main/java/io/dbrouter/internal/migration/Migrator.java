@@ -1,0 +1,521 @@
+package io.dbrouter.internal.migration;
+
+import static io.dbrouter.internal.record.MigrationTable.WHOLE;
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.connection.Database;
+import io.dbrouter.internal.connection.Databases;
+import io.dbrouter.internal.connection.Failures;
+import io.dbrouter.internal.connection.Lender;
+import io.dbrouter.internal.connection.LogicalConnection;
+import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.plan.Analysis;
+import io.dbrouter.internal.plan.BroadcastUse;
+import io.dbrouter.internal.record.MigrationTable;
+import io.dbrouter.internal.record.MigrationTable.State;
+import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.sql.Jdbc;
+import io.dbrouter.internal.sql.SessionUse;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs each statement where its {@link Target} says. Changes of rows stay in open transactions
+ * until the caller commits or DDL follows. DDL on listed tables commits table by table, so that it
+ * never holds the locks of many.
+ */
+final class Migrator implements Lender, AutoCloseable {
+  private final Migrations migrations;
+  private final Databases databases;
+  private final Dialect dialect;
+  private final Targets targets;
+  private final Links links;
+  private final Steps steps;
+  private boolean autoCommit = true;
+
+  /** Between a script's own BEGIN and COMMIT. */
+  private boolean inBlock;
+
+  private @Nullable LogicalConnection routed;
+  private Pending pending = Pending.NOTHING;
+  private boolean schemasChecked;
+  private Variables variables = Variables.EVERYWHERE;
+
+  /** Null outside a migration, where statements run as they come. */
+  private @Nullable Journal journal;
+
+  private int settingsBefore;
+  private @Nullable Exception doom;
+
+  /** What the open transactions hold. Copies get transactions of their own: see the journal. */
+  private enum Pending {
+    NOTHING,
+    ROWS,
+    COPIES
+  }
+
+  /** Where the session variables have their values. */
+  private enum Variables {
+    EVERYWHERE,
+    IN_DEFAULT,
+    LOST
+  }
+
+  Migrator(Migrations migrations) throws SQLException {
+    this.migrations = migrations;
+    this.databases = migrations.databases();
+    this.targets = migrations.targets();
+    this.dialect = targets.dialect();
+    this.links = new Links(databases);
+    this.steps = new Steps(targets.topology(), databases, dialect, links);
+  }
+
+  Connection toDefault() throws SQLException {
+    return links.toDefault().connection();
+  }
+
+  void begin(String script, int rank) throws SQLException {
+    commit();
+    links.setAutoCommit(true);
+    try {
+      settingsBefore = links.settingCount();
+      variables = Variables.EVERYWHERE;
+      journal = new Journal(links, databases, script, rank);
+      migrations.catalogs().periodTables().setMigrating(Thread.currentThread());
+      checkNoMove(); // after the journal is written, so that a move and a migration see each other
+    } finally {
+      links.setAutoCommit(autoCommit);
+    }
+  }
+
+  private void checkNoMove() throws SQLException {
+    Database first = databases.get(0);
+    RecordTable.Stored stored =
+        Migrations.aside(first, connection -> RecordTable.read(connection, first.name()));
+    if (stored != null && stored.record().move() != null) {
+      throw new Misconfiguration(
+          "Rows are being moved between shards, and the move would not see what a migration changes.",
+          "Finish or abort the move first. Until then, deploy no new migration, and turn spring.sql.init off.");
+    }
+  }
+
+  void finish() throws SQLException {
+    commit();
+    requireNonNull(journal).finish();
+    leaveMigration();
+  }
+
+  void abandon() throws SQLException {
+    Journal open = journal;
+    if (open != null) {
+      try {
+        rollback();
+        open.abandon();
+      } finally {
+        leaveMigration();
+      }
+    }
+  }
+
+  private void leaveMigration() throws SQLException {
+    journal = null;
+    doom = null;
+    schemasChecked = false;
+    migrations.catalogs().periodTables().setMigrating(null);
+    closeRouted();
+    links.end(true);
+    links.reset(settingsBefore);
+  }
+
+  void run(Order order) throws SQLException {
+    if (doom != null) {
+      throw doomed(doom);
+    }
+    Target target = targets.of(order.sql());
+    if (target == Target.Control.BEGIN) {
+      inBlock = true;
+      links.setAutoCommit(false);
+    } else if (target == Target.Control.COMMIT) {
+      commit();
+    } else if (target instanceof Target.Setting setting) {
+      schemasChecked = false;
+      if (journal == null && order.isPrepared()) {
+        order.runOn(toDefault()); // the tool's own, such as its role in that database
+      } else {
+        links.set(order, setting.isLocal());
+      }
+    } else if (target instanceof Target.Once once) {
+      runOnce(order, once, false);
+    } else if (target != Target.Control.NOTHING) {
+      runSpread(order, target);
+    }
+  }
+
+  private void runOnce(Order order, Target.Once once, boolean isCounted) throws SQLException {
+    boolean isTransactional =
+        once.changesRowsOnly() || (dialect == Dialect.POSTGRESQL && inTransaction());
+    boolean isQuery =
+        order.needsRows() && !order.sql().matches("(?is).*\\b(INSERT|UPDATE|DELETE|MERGE)\\b.*");
+    schemasChecked = false;
+    if (!isCounted && !isQuery) {
+      next(order, isTransactional ? Pending.ROWS : Pending.NOTHING);
+    }
+    boolean setsVariable = once.uses().contains(SessionUse.SETS_VARIABLE);
+    if (!isQuery && has(databases.defaultDatabase())) {
+      checkMaySkip(order);
+      variables = setsVariable || !once.uses().isEmpty() ? Variables.LOST : variables;
+      lastIdIsLost = true;
+      return;
+    }
+    checkSession(once.uses(), variables == Variables.LOST);
+    variables =
+        setsVariable && variables == Variables.EVERYWHERE ? Variables.IN_DEFAULT : variables;
+    if (once.runsCode() && (journal != null || !order.isPrepared())) {
+      targets.checkCode(order.sql(), toDefault());
+    }
+    if (journal == null || isQuery) {
+      order.runOn(toDefault());
+    } else if (isTransactional) {
+      inOpenTransaction(Pending.ROWS, () -> order.runOn(toDefault()));
+    } else {
+      apply(new Step(databases.defaultDatabase(), WHOLE, order.sql()), order, !once.runsCode(), "");
+    }
+    lastIdIsLost &= !order.sql().matches("(?is).*\\bINSERT\\b.*");
+  }
+
+  private boolean lastIdIsLost;
+
+  private void checkSession(Set<SessionUse> uses, boolean variablesAreElsewhere) {
+    if (uses.contains(SessionUse.READS_VARIABLE) && variablesAreElsewhere) {
+      throw Targets.refusal(
+          variables == Variables.LOST
+              ? "reads a variable that an earlier try of this migration computed."
+              : "reads a variable that was computed in the default database only.",
+          "Write the value in its place.");
+    } else if (lastIdIsLost
+        && (uses.contains(SessionUse.LAST_ID) || uses.contains(SessionUse.CURRENT_VALUE))) {
+      throw Targets.refusal(
+          "reads an id that an earlier try of this migration generated.",
+          "Write the id in its place.");
+    }
+  }
+
+  private static void checkMaySkip(Order order) {
+    if (order.needsRows()) {
+      throw Targets.refusal(
+          "was applied by an earlier try of this migration, so the rows that it returned are gone.",
+          "Run it without reading them, and read them with a query.");
+    }
+  }
+
+  private void runSpread(Order order, Target target) throws SQLException {
+    try {
+      if (!schemasChecked) {
+        if (journal == null) {
+          checkNoMove();
+        }
+        for (Database database : databases.distinct()) {
+          links.to(database).checkSchema();
+        }
+        schemasChecked = true;
+      }
+      if (target instanceof Target.Rows rows) {
+        runOnRows(order, rows.analysis());
+        return;
+      }
+      next(order, Pending.NOTHING);
+      if (journal == null || !journal.isPassed()) {
+        define(order, target);
+      }
+    } catch (SQLException | RuntimeException e) {
+      doom = journal == null ? null : e; // else a migration could catch it, and end as a success
+      throw e;
+    }
+  }
+
+  private void define(Order order, Target target) throws SQLException {
+    if (target instanceof Target.Shared shared) {
+      share(steps.of(shared), order);
+      return;
+    }
+    List<Step> all =
+        target instanceof Target.Owned owned
+            ? steps.of(owned)
+            : steps.of((Target.Definition) target);
+    if (all.isEmpty() && target instanceof Target.Owned owned) {
+      if (owned.otherwise() instanceof Target.Once once) {
+        if (journal == null || !journal.isBegun()) {
+          runOnce(order, once, true);
+        }
+      } else {
+        define(order, owned.otherwise());
+      }
+    }
+    try {
+      for (int i = 0; i < all.size(); i++) {
+        Step step = all.get(i);
+        if (journal == null || !journal.has(step.database(), step.table())) {
+          apply(
+              step,
+              connection -> Jdbc.execute(connection, step.sql()),
+              true,
+              ", table " + (i + 1) + " of " + all.size());
+        }
+      }
+    } finally {
+      migrations.catalogs().forget();
+    }
+  }
+
+  /** An object may belong with unlisted tables, and so be missing where they are. */
+  private void share(List<Step> all, Order order) throws SQLException {
+    List<SQLException> passedOver = new ArrayList<>();
+    boolean isBegun = journal != null && journal.isBegun();
+    for (Step step : all) {
+      try {
+        if (!has(step.database())) {
+          apply(step, order, true, "");
+        }
+      } catch (SQLException e) {
+        if (!SharedObjects.isElsewhere(e, step.sql(), dialect)) {
+          throw e;
+        }
+        passedOver.add(e);
+      }
+    }
+    if (passedOver.size() == all.size() && !isBegun) {
+      throw passedOver.get(0);
+    }
+  }
+
+  /**
+   * Runs one step of DDL, and commits it. {@code isAtomic} says that it fails whole or not at all.
+   */
+  private void apply(Step step, Link.Action action, boolean isAtomic, String position)
+      throws SQLException {
+    Database database = step.database();
+    Link link = links.to(database);
+    Journal notes = journal;
+    boolean rollsBack =
+        dialect == Dialect.POSTGRESQL
+            && (inTransaction() || !SharedObjects.needsAutoCommit(step.sql()));
+    MigrationTable.Row before = notes == null || rollsBack ? null : notes.row(database);
+    links.setAutoCommit(!rollsBack && !inTransaction());
+    try {
+      if (notes != null && before != null) {
+        notes.commit(database, step.table(), State.UNKNOWN);
+      }
+      try {
+        action.runOn(link.connection());
+      } catch (SQLException e) {
+        Failures.after(e, () -> link.end(false));
+        // A server that still answers has said for sure that the statement failed.
+        if (notes != null && before != null && isAtomic && dialect != Dialect.POSTGRESQL) {
+          Failures.after(e, () -> notes.write(database, before));
+        }
+        throw e;
+      }
+      commit(database, step.table());
+    } catch (SQLException e) {
+      SQLException named =
+          new SQLException(
+              (notes == null ? "The statement" : notes.place())
+                  + " failed on "
+                  + step
+                  + position
+                  + ": "
+                  + e.getMessage()
+                  + (notes == null ? "" : "\n" + notes.remedy(database)),
+              e.getSQLState(),
+              e.getErrorCode(),
+              e);
+      Failures.after(named, () -> link.end(false));
+      Failures.after(named, () -> links.setAutoCommit(!inTransaction()));
+      throw named;
+    }
+    links.setAutoCommit(!inTransaction());
+  }
+
+  private void runOnRows(Order order, Analysis analysis) throws SQLException {
+    boolean changes = !analysis.syntax().changes().isEmpty();
+    Pending kind = analysis.broadcastUse() == BroadcastUse.CHANGES ? Pending.COPIES : Pending.ROWS;
+    boolean isQuery = order.needsRows() && !changes;
+    if (!isQuery) {
+      next(order, kind);
+    }
+    List<Database> deciding =
+        kind == Pending.COPIES ? List.of(databases.get(0)) : databases.distinct();
+    if (!isQuery && deciding.stream().allMatch(this::has)) {
+      checkMaySkip(order);
+      lastIdIsLost = true;
+      variables =
+          analysis.sessionUses().contains(SessionUse.SETS_VARIABLE) ? Variables.LOST : variables;
+      return;
+    } else if (kind == Pending.COPIES && journal != null) {
+      journal.checkNoCopyIsAhead();
+    }
+    checkSession(analysis.sessionUses(), variables != Variables.EVERYWHERE);
+    if (analysis.sessionUses().contains(SessionUse.SETS_VARIABLE)) {
+      throw Targets.refusal(
+          "sets a variable from a listed table, which gives it a value in one database only.",
+          "Use a subquery, or a Java migration.");
+    }
+    boolean isResumed = changes && kind == Pending.ROWS && deciding.stream().anyMatch(this::has);
+    if (isResumed) {
+      checkMaySkip(order);
+    }
+    leavesOut = isResumed;
+    inOpenTransaction(
+        isQuery ? pending : kind,
+        () -> {
+          if (isResumed) {
+            order.runInParts(routed());
+          } else {
+            order.runOn(routed());
+          }
+        });
+  }
+
+  private boolean leavesOut;
+
+  private LogicalConnection routed() throws SQLException {
+    if (routed == null) {
+      routed = migrations.dataSource().connection(this);
+      routed.setAutoCommit(false);
+    }
+    routed.session().allowAcrossDatabases();
+    return routed;
+  }
+
+  @Override
+  public Connection lend(Database database) throws SQLException {
+    return links.to(database).lend();
+  }
+
+  @Override
+  public boolean leavesOut(Database database) {
+    return leavesOut && has(database);
+  }
+
+  private boolean has(Database database) {
+    return journal != null && journal.has(database, WHOLE);
+  }
+
+  private interface Change {
+    void run() throws SQLException;
+  }
+
+  private void inOpenTransaction(Pending kind, Change change) throws SQLException {
+    links.setAutoCommit(false);
+    try {
+      change.run();
+    } catch (SQLException | RuntimeException e) {
+      if (!inTransaction()) {
+        Failures.after(e, this::rollback);
+      }
+      throw e;
+    }
+    pending = kind;
+    if (!inTransaction()) {
+      commit();
+    }
+  }
+
+  /** Counts a statement, after committing what cannot share a transaction with it. */
+  private void next(Order order, Pending kind) throws SQLException {
+    if (pending != kind && (journal != null || kind == Pending.NOTHING)) {
+      flush();
+    }
+    if (journal != null) {
+      journal.next(order.sql() + order.values());
+    }
+  }
+
+  private void flush() throws SQLException {
+    if (pending == Pending.NOTHING) {
+      return;
+    }
+    if (routed != null) {
+      routed.session().checkCanCommit();
+    }
+    for (Database database : links.inCommitOrder()) {
+      if (has(database) && pending == Pending.ROWS) {
+        links.commit(database);
+      } else {
+        commit(database, WHOLE);
+      }
+    }
+    pending = Pending.NOTHING;
+    closeRouted();
+  }
+
+  private void commit(Database database, String step) throws SQLException {
+    if (journal == null) {
+      links.commit(database);
+    } else {
+      journal.commit(database, step, State.APPLIED);
+    }
+  }
+
+  private void closeRouted() throws SQLException {
+    LogicalConnection open = routed;
+    routed = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  private boolean inTransaction() {
+    return !autoCommit || inBlock;
+  }
+
+  boolean isAutoCommit() {
+    return autoCommit;
+  }
+
+  void setAutoCommit(boolean wanted) throws SQLException {
+    if (wanted && !autoCommit) {
+      commit();
+    }
+    autoCommit = wanted;
+    links.setAutoCommit(!inTransaction());
+  }
+
+  void commit() throws SQLException {
+    if (doom != null) {
+      throw doomed(doom);
+    }
+    flush();
+    end(true);
+  }
+
+  void rollback() throws SQLException {
+    pending = Pending.NOTHING;
+    end(false);
+  }
+
+  private void end(boolean commit) throws SQLException {
+    inBlock = false;
+    links.end(commit);
+    closeRouted();
+    links.setAutoCommit(autoCommit);
+  }
+
+  private static SQLException doomed(Exception reason) {
+    return new SQLException(
+        "The migration cannot go on after this failure: " + reason.getMessage(), reason);
+  }
+
+  @Override
+  public void close() throws SQLException {
+    try (links) {
+      abandon();
+      closeRouted();
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package io.dbrouter.internal.migration;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** One execution that a migration asks for. It keeps the result of its latest run. */
+interface Order extends Link.Action {
+  String sql();
+
+  boolean isPrepared();
+
+  /** The parameters as text, by which a later try can tell that they are the same. */
+  String values();
+
+  /** Whether the caller reads rows from it, and so it cannot be left out. */
+  boolean needsRows();
+
+  /** As a batch of one, which the router always runs in parts. */
+  void runInParts(Connection connection) throws SQLException;
+}

@@ -1,0 +1,126 @@
+package io.dbrouter.internal.migration;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dbrouter.internal.connection.Database;
+import io.dbrouter.internal.connection.Databases;
+import io.dbrouter.internal.connection.PeriodDdl;
+import io.dbrouter.internal.placement.PeriodTable;
+import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.plan.TableUse;
+import io.dbrouter.internal.record.MigrationTable;
+import io.dbrouter.internal.schema.DdlStatement;
+import io.dbrouter.internal.schema.Script;
+import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.sql.Source;
+import io.dbrouter.internal.sql.Syntax;
+import io.dbrouter.internal.sql.Tokens;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Turns one statement of DDL into the {@link Step}s of all databases, in order. */
+record Steps(Topology topology, Databases databases, Dialect dialect, Links links) {
+  List<Step> of(Target.Shared shared) {
+    return databases.distinct().stream()
+        .map(database -> new Step(database, MigrationTable.WHOLE, shared.tokens().sql()))
+        .toList();
+  }
+
+  /** None if no listed table has it. */
+  List<Step> of(Target.Owned owned) throws SQLException {
+    Tokens tokens = owned.tokens();
+    int rename = tokens.find("RENAME", owned.name());
+    List<Step> steps = new ArrayList<>();
+    for (Database database : databases.distinct()) {
+      for (OwnedNames.Name name : names(database).find(tokens.name(owned.name()))) {
+        Map<Integer, String> names =
+            new HashMap<>(Map.of(owned.name(), dialect.quote(name.name())));
+        if (rename >= 0) {
+          String text = tokens.text(rename + 2, rename + 3);
+          names.put(
+              rename + 2,
+              new StringBuilder(text)
+                  .insert(tokens.nameEnd(rename + 2) - tokens.start(rename + 2), name.suffix())
+                  .toString());
+        }
+        steps.add(new Step(database, Tables.fold(name.table()), tokens.replacing(names)));
+      }
+    }
+    return inOrder(steps);
+  }
+
+  List<Step> of(Target.Definition definition) throws SQLException {
+    DdlStatement statement = definition.statement();
+    Script script = new Script("the script", List.of(statement), dialect, topology);
+    List<Step> steps = new ArrayList<>();
+    for (Database database : databases.distinct()) {
+      boolean isDefault = database.name().equals(databases.defaultDatabase().name());
+      List<LocalDate> periods = periods(statement, database);
+      OwnedNames names =
+          statement.ownedNames().isEmpty() || statement.kind() != DdlStatement.Kind.OTHER
+              ? null
+              : names(database);
+      for (Script.Step step : script.steps(database.index(), isDefault, table -> periods)) {
+        checkPrefixes(statement.analysis().syntax(), database);
+        String table = Tables.fold(requireNonNull(step.name()));
+        steps.add(
+            new Step(
+                database,
+                table,
+                names == null
+                    ? step.sql()
+                    : names.correct(step.sql(), table, statement.ownedNames())));
+      }
+    }
+    return inOrder(steps);
+  }
+
+  /** Those that have tables, or else the present one. The router adds the next ones by itself. */
+  private List<LocalDate> periods(DdlStatement statement, Database database) throws SQLException {
+    for (TableUse use : statement.analysis().sharded()) {
+      if (use.logical() instanceof PeriodTable timed) {
+        Set<LocalDate> existing =
+            PeriodDdl.list(links.to(database).connection(), dialect, timed).keySet();
+        return existing.isEmpty()
+            ? List.of(timed.period().start(timed.period().today()))
+            : List.copyOf(existing);
+      }
+    }
+    return List.of();
+  }
+
+  private void checkPrefixes(Syntax syntax, Database database) throws SQLException {
+    for (Source.Named table : syntax.tables()) {
+      if (table.schema() >= 0
+          && databases.leadsElsewhere(syntax.tokens().name(table.schema()), database)) {
+        throw Targets.refusal(
+            "has the prefix "
+                + syntax.tokens().name(table.schema())
+                + ", which does not lead to "
+                + database
+                + ".",
+            "Name the table without a prefix.");
+      }
+    }
+  }
+
+  private OwnedNames names(Database database) throws SQLException {
+    return new OwnedNames(links.to(database).connection(), dialect, topology);
+  }
+
+  private List<Step> inOrder(List<Step> steps) {
+    List<Database> all = databases.distinct();
+    return steps.stream()
+        .sorted(
+            Comparator.<Step>comparingInt(step -> all.indexOf(step.database()))
+                .thenComparing(Step::table, Step.ORDER))
+        .toList();
+  }
+}

@@ -1,0 +1,68 @@
+package io.dbrouter.internal.sql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs the router's own statements. */
+public final class Jdbc {
+  private Jdbc() {}
+
+  public static void execute(Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.execute(sql);
+    }
+  }
+
+  /** A failure leaves the connection's transaction usable, if it has one. */
+  public static void attempt(Connection connection, String sql) throws SQLException {
+    Savepoint before = connection.getAutoCommit() ? null : connection.setSavepoint();
+    try {
+      execute(connection, sql);
+    } catch (SQLException e) {
+      try {
+        if (before != null) {
+          connection.rollback(before);
+        }
+      } catch (SQLException also) {
+        e.addSuppressed(also);
+      }
+      throw e;
+    }
+  }
+
+  /** Each row as the text of its columns. A null is empty. */
+  public static List<List<String>> rows(Connection connection, String sql, String... values)
+      throws SQLException {
+    try (PreparedStatement query = connection.prepareStatement(sql)) {
+      for (int i = 0; i < values.length; i++) {
+        query.setString(i + 1, values[i]);
+      }
+      List<List<String>> rows = new ArrayList<>();
+      try (ResultSet result = query.executeQuery()) {
+        while (result.next()) {
+          List<String> row = new ArrayList<>();
+          for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+            row.add(requireNonNullElse(result.getString(i), ""));
+          }
+          rows.add(row);
+        }
+      }
+      return rows;
+    }
+  }
+
+  /** The first column's values. */
+  public static List<String> column(Connection connection, String sql, String... values)
+      throws SQLException {
+    return rows(connection, sql, values).stream().map(row -> row.get(0)).toList();
+  }
+}
