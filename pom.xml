@@ -18,6 +18,7 @@
     <module>behaviour-tests</module>
     <module>plugin-tests</module>
     <module>router-cli</module>
+    <module>migration-tests</module>
   </modules>
 
   <properties>

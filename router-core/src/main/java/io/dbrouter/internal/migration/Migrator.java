@@ -11,17 +11,12 @@ import io.dbrouter.internal.connection.LogicalConnection;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.plan.BroadcastUse;
-import io.dbrouter.internal.record.MigrationTable;
 import io.dbrouter.internal.record.MigrationTable.State;
 import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.sql.Dialect;
-import io.dbrouter.internal.sql.Jdbc;
-import io.dbrouter.internal.sql.SessionUse;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +39,10 @@ final class Migrator implements Lender, AutoCloseable {
   private @Nullable LogicalConnection routed;
   private Pending pending = Pending.NOTHING;
   private boolean schemasChecked;
-  private Variables variables = Variables.EVERYWHERE;
+  private SessionValues values = new SessionValues();
+
+  /** Whether the running statement leaves out the databases that an earlier try has changed. */
+  private boolean isResumed;
 
   /** Null outside a migration, where statements run as they come. */
   private @Nullable Journal journal;
@@ -57,13 +55,6 @@ final class Migrator implements Lender, AutoCloseable {
     NOTHING,
     ROWS,
     COPIES
-  }
-
-  /** Where the session variables have their values. */
-  private enum Variables {
-    EVERYWHERE,
-    IN_DEFAULT,
-    LOST
   }
 
   Migrator(Migrations migrations) throws SQLException {
@@ -84,12 +75,17 @@ final class Migrator implements Lender, AutoCloseable {
     links.setAutoCommit(true);
     try {
       settingsBefore = links.settingCount();
-      variables = Variables.EVERYWHERE;
+      values = new SessionValues();
       journal = new Journal(links, databases, script, rank);
-      migrations.catalogs().periodTables().setMigrating(Thread.currentThread());
-      checkNoMove(); // after the journal is written, so that a move and a migration see each other
     } finally {
       links.setAutoCommit(autoCommit);
+    }
+    try {
+      migrations.catalogs().periodTables().setMigrating(Thread.currentThread());
+      checkNoMove(); // after the journal is written, so that a move and a migration see each other
+    } catch (SQLException | RuntimeException e) {
+      Failures.after(e, this::abandon);
+      throw e;
     }
   }
 
@@ -159,22 +155,17 @@ final class Migrator implements Lender, AutoCloseable {
   private void runOnce(Order order, Target.Once once, boolean isCounted) throws SQLException {
     boolean isTransactional =
         once.changesRowsOnly() || (dialect == Dialect.POSTGRESQL && inTransaction());
-    boolean isQuery =
-        order.needsRows() && !order.sql().matches("(?is).*\\b(INSERT|UPDATE|DELETE|MERGE)\\b.*");
+    boolean isQuery = order.isQuery();
     schemasChecked = false;
     if (!isCounted && !isQuery) {
       next(order, isTransactional ? Pending.ROWS : Pending.NOTHING);
     }
-    boolean setsVariable = once.uses().contains(SessionUse.SETS_VARIABLE);
     if (!isQuery && has(databases.defaultDatabase())) {
       checkMaySkip(order);
-      variables = setsVariable || !once.uses().isEmpty() ? Variables.LOST : variables;
-      lastIdIsLost = true;
+      values.skip(once.uses());
       return;
     }
-    checkSession(once.uses(), variables == Variables.LOST);
-    variables =
-        setsVariable && variables == Variables.EVERYWHERE ? Variables.IN_DEFAULT : variables;
+    values.useInDefault(order.sql(), once.uses());
     if (once.runsCode() && (journal != null || !order.isPrepared())) {
       targets.checkCode(order.sql(), toDefault());
     }
@@ -183,25 +174,8 @@ final class Migrator implements Lender, AutoCloseable {
     } else if (isTransactional) {
       inOpenTransaction(Pending.ROWS, () -> order.runOn(toDefault()));
     } else {
-      apply(new Step(databases.defaultDatabase(), WHOLE, order.sql()), order, !once.runsCode(), "");
-    }
-    lastIdIsLost &= !order.sql().matches("(?is).*\\bINSERT\\b.*");
-  }
-
-  private boolean lastIdIsLost;
-
-  private void checkSession(Set<SessionUse> uses, boolean variablesAreElsewhere) {
-    if (uses.contains(SessionUse.READS_VARIABLE) && variablesAreElsewhere) {
-      throw Targets.refusal(
-          variables == Variables.LOST
-              ? "reads a variable that an earlier try of this migration computed."
-              : "reads a variable that was computed in the default database only.",
-          "Write the value in its place.");
-    } else if (lastIdIsLost
-        && (uses.contains(SessionUse.LAST_ID) || uses.contains(SessionUse.CURRENT_VALUE))) {
-      throw Targets.refusal(
-          "reads an id that an earlier try of this migration generated.",
-          "Write the id in its place.");
+      ddl()
+          .once(new Step(databases.defaultDatabase(), WHOLE, order.sql()), order, !once.runsCode());
     }
   }
 
@@ -240,7 +214,7 @@ final class Migrator implements Lender, AutoCloseable {
 
   private void define(Order order, Target target) throws SQLException {
     if (target instanceof Target.Shared shared) {
-      share(steps.of(shared), order);
+      ddl().everywhere(steps.of(shared), order);
       return;
     }
     List<Step> all =
@@ -257,88 +231,14 @@ final class Migrator implements Lender, AutoCloseable {
       }
     }
     try {
-      for (int i = 0; i < all.size(); i++) {
-        Step step = all.get(i);
-        if (journal == null || !journal.has(step.database(), step.table())) {
-          apply(
-              step,
-              connection -> Jdbc.execute(connection, step.sql()),
-              true,
-              ", table " + (i + 1) + " of " + all.size());
-        }
-      }
+      ddl().onTables(all);
     } finally {
       migrations.catalogs().forget();
     }
   }
 
-  /** An object may belong with unlisted tables, and so be missing where they are. */
-  private void share(List<Step> all, Order order) throws SQLException {
-    List<SQLException> passedOver = new ArrayList<>();
-    boolean isBegun = journal != null && journal.isBegun();
-    for (Step step : all) {
-      try {
-        if (!has(step.database())) {
-          apply(step, order, true, "");
-        }
-      } catch (SQLException e) {
-        if (!SharedObjects.isElsewhere(e, step.sql(), dialect)) {
-          throw e;
-        }
-        passedOver.add(e);
-      }
-    }
-    if (passedOver.size() == all.size() && !isBegun) {
-      throw passedOver.get(0);
-    }
-  }
-
-  /**
-   * Runs one step of DDL, and commits it. {@code isAtomic} says that it fails whole or not at all.
-   */
-  private void apply(Step step, Link.Action action, boolean isAtomic, String position)
-      throws SQLException {
-    Database database = step.database();
-    Link link = links.to(database);
-    Journal notes = journal;
-    boolean rollsBack =
-        dialect == Dialect.POSTGRESQL
-            && (inTransaction() || !SharedObjects.needsAutoCommit(step.sql()));
-    MigrationTable.Row before = notes == null || rollsBack ? null : notes.row(database);
-    links.setAutoCommit(!rollsBack && !inTransaction());
-    try {
-      if (notes != null && before != null) {
-        notes.commit(database, step.table(), State.UNKNOWN);
-      }
-      try {
-        action.runOn(link.connection());
-      } catch (SQLException e) {
-        Failures.after(e, () -> link.end(false));
-        // A server that still answers has said for sure that the statement failed.
-        if (notes != null && before != null && isAtomic && dialect != Dialect.POSTGRESQL) {
-          Failures.after(e, () -> notes.write(database, before));
-        }
-        throw e;
-      }
-      commit(database, step.table());
-    } catch (SQLException e) {
-      SQLException named =
-          new SQLException(
-              (notes == null ? "The statement" : notes.place())
-                  + " failed on "
-                  + step
-                  + position
-                  + ": "
-                  + e.getMessage()
-                  + (notes == null ? "" : "\n" + notes.remedy(database)),
-              e.getSQLState(),
-              e.getErrorCode(),
-              e);
-      Failures.after(named, () -> link.end(false));
-      Failures.after(named, () -> links.setAutoCommit(!inTransaction()));
-      throw named;
-    }
-    links.setAutoCommit(!inTransaction());
+  private Ddl ddl() {
+    return new Ddl(links, journal, dialect, inTransaction());
   }
 
   private void runOnRows(Order order, Analysis analysis) throws SQLException {
@@ -352,36 +252,20 @@ final class Migrator implements Lender, AutoCloseable {
         kind == Pending.COPIES ? List.of(databases.get(0)) : databases.distinct();
     if (!isQuery && deciding.stream().allMatch(this::has)) {
       checkMaySkip(order);
-      lastIdIsLost = true;
-      variables =
-          analysis.sessionUses().contains(SessionUse.SETS_VARIABLE) ? Variables.LOST : variables;
+      values.skip(analysis.sessionUses());
       return;
     } else if (kind == Pending.COPIES && journal != null) {
       journal.checkNoCopyIsAhead();
     }
-    checkSession(analysis.sessionUses(), variables != Variables.EVERYWHERE);
-    if (analysis.sessionUses().contains(SessionUse.SETS_VARIABLE)) {
-      throw Targets.refusal(
-          "sets a variable from a listed table, which gives it a value in one database only.",
-          "Use a subquery, or a Java migration.");
-    }
-    boolean isResumed = changes && kind == Pending.ROWS && deciding.stream().anyMatch(this::has);
+    values.useInShards(analysis.sessionUses());
+    isResumed = changes && kind == Pending.ROWS && deciding.stream().anyMatch(this::has);
     if (isResumed) {
       checkMaySkip(order);
+      inOpenTransaction(kind, () -> order.runInParts(routed()));
+    } else {
+      inOpenTransaction(isQuery ? pending : kind, () -> order.runOn(routed()));
     }
-    leavesOut = isResumed;
-    inOpenTransaction(
-        isQuery ? pending : kind,
-        () -> {
-          if (isResumed) {
-            order.runInParts(routed());
-          } else {
-            order.runOn(routed());
-          }
-        });
   }
-
-  private boolean leavesOut;
 
   private LogicalConnection routed() throws SQLException {
     if (routed == null) {
@@ -399,7 +283,7 @@ final class Migrator implements Lender, AutoCloseable {
 
   @Override
   public boolean leavesOut(Database database) {
-    return leavesOut && has(database);
+    return isResumed && has(database);
   }
 
   private boolean has(Database database) {
@@ -444,22 +328,14 @@ final class Migrator implements Lender, AutoCloseable {
       routed.session().checkCanCommit();
     }
     for (Database database : links.inCommitOrder()) {
-      if (has(database) && pending == Pending.ROWS) {
+      if (journal == null || (has(database) && pending == Pending.ROWS)) {
         links.commit(database);
       } else {
-        commit(database, WHOLE);
+        journal.commit(database, WHOLE, State.APPLIED);
       }
     }
     pending = Pending.NOTHING;
     closeRouted();
-  }
-
-  private void commit(Database database, String step) throws SQLException {
-    if (journal == null) {
-      links.commit(database);
-    } else {
-      journal.commit(database, step, State.APPLIED);
-    }
   }
 
   private void closeRouted() throws SQLException {

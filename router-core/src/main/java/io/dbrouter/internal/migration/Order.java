@@ -15,6 +15,15 @@ interface Order extends Link.Action {
   /** Whether the caller reads rows from it, and so it cannot be left out. */
   boolean needsRows();
 
+  /**
+   * Whether every try runs it, and none counts it. The tool's own statements, such as the one that
+   * ends its lock, are prepared.
+   */
+  default boolean isQuery() {
+    return (needsRows() || (isPrepared() && sql().matches("(?is)\\s*SELECT\\b.*")))
+        && !sql().matches("(?is).*\\b(INSERT|UPDATE|DELETE|MERGE)\\b.*");
+  }
+
   /** As a batch of one, which the router always runs in parts. */
   void runInParts(Connection connection) throws SQLException;
 }

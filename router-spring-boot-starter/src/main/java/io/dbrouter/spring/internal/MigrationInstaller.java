@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.InstantiationAwareBeanPostProcessor;
@@ -47,6 +48,7 @@ public final class MigrationInstaller implements InstantiationAwareBeanPostProce
   public Object postProcessBeforeInitialization(Object bean, String name) {
     try {
       if (is(bean.getClass(), FLYWAY::equals) && listsTables()) {
+        warnOfSchema();
         return FlywayAdapter.adapt(bean, router.getObject().engine(), name.equals("flyway"));
       } else if (is(bean.getClass(), LIQUIBASE::equals) && listsTables()) {
         replaceDataSource(
@@ -69,6 +71,14 @@ public final class MigrationInstaller implements InstantiationAwareBeanPostProce
           "The bean " + name + " cannot be prepared for the shards: " + e.getMessage(),
           "Make every database reachable, and start again.",
           e);
+    }
+  }
+
+  private void warnOfSchema() {
+    if (!environment.getProperty("db-router.schema", "").isBlank()) {
+      LoggerFactory.getLogger(MigrationInstaller.class)
+          .warn(
+              "db-router.schema is set beside Flyway. It runs first, and creates missing tables without the later migrations. Remove it.");
     }
   }
 

@@ -1,0 +1,112 @@
+package io.dbrouter.internal.migration;
+
+import io.dbrouter.internal.connection.Failures;
+import io.dbrouter.internal.record.MigrationTable;
+import io.dbrouter.internal.record.MigrationTable.State;
+import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.sql.Jdbc;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the steps of one DDL statement that an earlier try has not applied. Each commits by itself,
+ * so that a migration never holds the locks of many tables.
+ *
+ * @param journal null outside a migration
+ * @param inTransaction whether the caller has turned auto-commit off
+ */
+record Ddl(Links links, @Nullable Journal journal, Dialect dialect, boolean inTransaction) {
+  void onTables(List<Step> steps) throws SQLException {
+    for (int i = 0; i < steps.size(); i++) {
+      Step step = steps.get(i);
+      String position = ", table " + (i + 1) + " of " + steps.size();
+      apply(step, connection -> Jdbc.execute(connection, step.sql()), true, position);
+    }
+  }
+
+  /** An object may belong with unlisted tables, and so be missing where they are not. */
+  void everywhere(List<Step> steps, Link.Action action) throws SQLException {
+    List<SQLException> passedOver = new ArrayList<>();
+    boolean isBegun = journal != null && journal.isBegun();
+    for (Step step : steps) {
+      try {
+        apply(step, action, true, "");
+      } catch (SQLException e) {
+        if (!SharedObjects.isElsewhere(e, step.sql(), dialect)) {
+          throw e;
+        }
+        passedOver.add(e);
+      }
+    }
+    if (passedOver.size() == steps.size() && !isBegun) {
+      throw passedOver.get(0);
+    }
+  }
+
+  /** {@code isAtomic} says that it fails whole or not at all. */
+  void once(Step step, Link.Action action, boolean isAtomic) throws SQLException {
+    apply(step, action, isAtomic, "");
+  }
+
+  private void apply(Step step, Link.Action action, boolean isAtomic, String position)
+      throws SQLException {
+    if (journal != null && journal.has(step.database(), step.table())) {
+      return;
+    }
+    Link link = links.to(step.database());
+    boolean rollsBack =
+        dialect == Dialect.POSTGRESQL
+            && (inTransaction || !SharedObjects.needsAutoCommit(step.sql()));
+    links.setAutoCommit(!rollsBack && !inTransaction);
+    try {
+      if (journal == null) {
+        action.runOn(link.connection());
+        links.commit(step.database());
+      } else {
+        if (rollsBack) {
+          action.runOn(link.connection());
+        } else {
+          runAnnounced(journal, step, action, isAtomic);
+        }
+        journal.commit(step.database(), step.table(), State.APPLIED);
+      }
+    } catch (SQLException e) {
+      SQLException named = named(e, step, position);
+      Failures.after(named, () -> link.end(false));
+      Failures.after(named, () -> links.setAutoCommit(!inTransaction));
+      throw named;
+    }
+    links.setAutoCommit(!inTransaction);
+  }
+
+  /** For a step that commits before the journal can tell of it. */
+  private void runAnnounced(Journal notes, Step step, Link.Action action, boolean isAtomic)
+      throws SQLException {
+    Link link = links.to(step.database());
+    MigrationTable.Row before = notes.row(step.database());
+    notes.commit(step.database(), step.table(), State.UNKNOWN);
+    try {
+      action.runOn(link.connection());
+    } catch (SQLException e) {
+      Failures.after(e, () -> link.end(false));
+      // A server that still answers has said for sure that the statement failed.
+      if (isAtomic && dialect != Dialect.POSTGRESQL) {
+        Failures.after(e, () -> notes.write(step.database(), before));
+      }
+      throw e;
+    }
+  }
+
+  private SQLException named(SQLException error, Step step, String position) {
+    String failure = " failed on " + step + position + ": " + error.getMessage();
+    return new SQLException(
+        journal == null
+            ? "The statement" + failure
+            : journal.place() + failure + "\n" + journal.remedy(step.database()),
+        error.getSQLState(),
+        error.getErrorCode(),
+        error);
+  }
+}
