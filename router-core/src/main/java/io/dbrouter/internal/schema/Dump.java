@@ -1,5 +1,8 @@
 package io.dbrouter.internal.schema;
 
+import static java.util.stream.Collectors.joining;
+
+import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.placement.BroadcastTable;
 import io.dbrouter.internal.placement.LogicalTable;
 import io.dbrouter.internal.placement.Topology;
@@ -9,10 +12,15 @@ import io.dbrouter.internal.shape.Renaming;
 import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Tokens;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,55 +28,87 @@ import org.slf4j.LoggerFactory;
  * Turns the output of mysqldump or pg_dump into a schema script. It keeps what creates something,
  * and leaves out what drops, what chooses a database, and what belongs to one server or session.
  */
-record Dump(Dialect dialect, Topology topology) {
+final class Dump {
   private static final Logger log = LoggerFactory.getLogger(Dump.class);
-  private static final Pattern SIGN =
+  private static final Pattern OF_MYSQL =
+      Pattern.compile("(?m)^\uFEFF?(-- (MySQL|MariaDB) dump|/\\*!40101 SET )");
+  private static final Pattern OF_POSTGRESQL =
       Pattern.compile(
-          "(?m)^\uFEFF?(-- (MySQL|MariaDB) dump|-- PostgreSQL database dump|/\\*!40101 SET |SELECT pg_catalog\\.set_config)");
+          "(?m)^\uFEFF?(-- PostgreSQL database dump|SELECT pg_catalog\\.set_config\\('search_path', '')");
+  private static final Pattern ROWS =
+      Pattern.compile("(?m)^(-- Dumping data for table |-- Data for Name: |COPY .* FROM stdin;)");
+  private static final Pattern CHOICE = Pattern.compile("(?m)^(USE `.*`|\\\\connect .*)");
+  private static final Pattern WRITTEN =
+      Pattern.compile(
+          "(?i)\\b(INTO|UPDATE|DELETE\\s+FROM|TRUNCATE)\\s+((IGNORE|ONLY|TABLE)\\s+)?\\S+");
   private static final Set<String> LEFT_OUT = Tokens.words("SET USE DROP GRANT REVOKE LOCK UNLOCK");
+  private static final Set<String> ALTERED = Tokens.words("TABLE SEQUENCE DOMAIN INDEX");
   private static final Set<String> ROUTINES = Tokens.words("FUNCTION PROCEDURE AGGREGATE");
 
+  private final Dialect dialect;
+  private final Topology topology;
+
+  /** The names of the views that are left out, and of the routines. */
+  private final Set<String> missingViews = new HashSet<>();
+
+  private final Set<String> missingRoutines = new HashSet<>();
+
+  Dump(Dialect dialect, Topology topology) {
+    this.dialect = dialect;
+    this.topology = topology;
+  }
+
   static boolean isOne(String script) {
-    return SIGN.matcher(script).find();
+    return OF_MYSQL.matcher(script).find() || OF_POSTGRESQL.matcher(script).find();
   }
 
   List<DdlStatement> statements(String dump) {
-    List<Piece> all = DumpReader.read(dump, dialect);
-    checkOneDatabase(all);
-    List<Piece> kept =
-        all.stream().filter(piece -> !isLeftOut(piece.tokens())).map(this::portable).toList();
-    List<DdlStatement> statements = new ArrayList<>();
-    for (Piece piece :
-        dialect == Dialect.MYSQL
-            ? MySqlDump.inOrder(kept)
-            : PostgresDump.withCountersInline(kept, topology)) {
-      statement(piece).ifPresent(statements::add);
+    checkUsable(dump);
+    List<Piece> kept = new ArrayList<>();
+    for (Piece piece : DumpReader.read(dump, dialect)) {
+      if (!isLeftOut(piece.tokens(), kept.isEmpty())) {
+        kept.add(portable(piece));
+      }
     }
-    return statements;
+    List<Piece> pieces =
+        new ArrayList<>(
+            dialect == Dialect.MYSQL
+                ? MySqlDump.inOrder(kept)
+                : PostgresDump.withCountersInline(kept, topology));
+    while (pieces.removeIf(this::cannotWork)) {
+      // What is left out may be needed by something earlier in the dump.
+    }
+    return pieces.stream().map(this::statement).toList();
   }
 
-  private static void checkOneDatabase(List<Piece> all) {
-    List<Tokens> choices =
-        all.stream().map(Piece::tokens).filter(tokens -> tokens.is(0, "USE")).toList();
-    if (choices.stream().map(Tokens::sql).distinct().count() > 1) {
-      throw choices.get(choices.size() - 1).unclear(0, "the dump has more than one database");
+  private void checkUsable(String dump) {
+    if ((dialect != Dialect.MYSQL && OF_MYSQL.matcher(dump).find())
+        || (dialect != Dialect.POSTGRESQL && OF_POSTGRESQL.matcher(dump).find())) {
+      throw refusal("It is a dump from another kind of database. Give one from the kind in use.");
+    } else if (ROWS.matcher(dump).find()) {
+      throw refusal(
+          "The dump has rows. Make it with mysqldump --no-data or pg_dump --schema-only.");
+    } else if (CHOICE.matcher(dump).results().map(MatchResult::group).distinct().count() > 1) {
+      throw refusal("The dump has more than one database. Dump only the one that is sharded.");
     }
   }
 
-  private static boolean isLeftOut(Tokens tokens) {
-    int object = DdlStatement.object(tokens);
+  private static Refusal refusal(String message) {
+    return new Refusal(Refusal.Reason.UNCLEAR_SQL, message);
+  }
+
+  /** {@code atHead} is true until the dump creates something. */
+  private boolean isLeftOut(Tokens tokens, boolean atHead) {
     if (tokens.is(0, "ALTER")) {
-      return !(tokens.is(1, "TABLE")
-              || tokens.is(1, "SEQUENCE")
-              || tokens.is(1, "DOMAIN")
-              || tokens.is(1, "INDEX"))
+      return !tokens.isAny(1, ALTERED)
           || tokens.are(tokens.size() - 3, "OWNER", "TO")
-          || tokens.find("DROP", 0) >= 0
-          || tokens.is(tokens.size() - 1, "KEYS");
+          || tokens.is(tokens.size() - 1, "KEYS")
+          // pg_dump --clean begins by dropping constraints and defaults.
+          || (atHead && dialect == Dialect.POSTGRESQL && tokens.find("DROP", 0) >= 0);
     }
     return tokens.isAny(0, LEFT_OUT)
-        || tokens.is(object, "DATABASE")
-        || tokens.are(0, "SELECT", "PG_CATALOG")
+        || tokens.is(DdlStatement.object(tokens), "DATABASE")
+        || (tokens.is(0, "SELECT") && tokens.sql().startsWith("SELECT pg_catalog."))
         || (tokens.is(0, "COMMENT") && !tokens.is(2, "TABLE") && !tokens.is(2, "COLUMN"));
   }
 
@@ -84,32 +124,104 @@ record Dump(Dialect dialect, Topology topology) {
             dialect));
   }
 
-  private Optional<DdlStatement> statement(Piece piece) {
+  /** Whether it is left out because of the shards. It is then noted, and warned of. */
+  private boolean cannotWork(Piece piece) {
+    Tokens tokens = piece.tokens();
+    int object = DdlStatement.object(tokens);
+    String reason;
+    if (tokens.is(object, "EVENT")) {
+      reason = "would run in every database";
+    } else if (isViewOrRoutine(tokens)) {
+      reason = obstacle(tokens.sql(), tokens.is(object, "VIEW"));
+    } else if (tokens.is(object, "COLUMN")) {
+      return missingViews.contains(tokens.name(tokens.lastName(object + 1) - 2));
+    } else { // a materialized view may have indexes
+      return tokens.is(object, "INDEX") && missingView(tokens.sql()).isPresent();
+    }
+    if (reason != null) {
+      String name = tokens.name(tokens.lastName(object + 1));
+      log.warn(
+          "The dump's {} {} is left out, since it {}.",
+          tokens.word(object).toLowerCase(Locale.ROOT),
+          name,
+          reason);
+      (tokens.is(object, "VIEW") ? missingViews : missingRoutines).add(name);
+    }
+    return reason != null;
+  }
+
+  private static boolean isViewOrRoutine(Tokens tokens) {
+    int object = DdlStatement.object(tokens);
+    return tokens.is(0, "CREATE") && (tokens.is(object, "VIEW") || tokens.isAny(object, ROUTINES));
+  }
+
+  private @Nullable String obstacle(String sql, boolean isView) {
+    if (isView && topology.listsNone()) {
+      return "is a view, and db-router.tables does not say which tables are sharded";
+    }
+    for (LogicalTable table : Mentions.asTables(sql, topology)) {
+      if (isView ? !(table instanceof BroadcastTable) : table.takesSuffix()) {
+        return "names the sharded table " + table.name();
+      }
+    }
+    String writes = WRITTEN.matcher(sql).results().map(MatchResult::group).collect(joining(" "));
+    return Mentions.asTables(writes, topology).stream()
+        .filter(BroadcastTable.class::isInstance)
+        .map(table -> "would change only one copy of " + table.name())
+        .findFirst()
+        .or(() -> missing(sql).map(name -> "needs " + name + ", which is left out"))
+        .orElse(null);
+  }
+
+  private Optional<String> missingView(String sql) {
+    return first(
+        missingViews, "\\b(FROM|JOIN|ON|INTO|UPDATE)[\\s(]+(\\S+\\.)?[\"`]?%s(?![\\w$])", sql);
+  }
+
+  /** A view or a routine that the text uses, and that is left out. */
+  private Optional<String> missing(String sql) {
+    return missingView(sql).or(() -> first(missingRoutines, "(?<![\\w$])%s[\"`]?\\s*\\(", sql));
+  }
+
+  private static Optional<String> first(Set<String> names, String use, String sql) {
+    return names.stream()
+        .filter(
+            name ->
+                Pattern.compile("(?i)" + use.formatted(Pattern.quote(name))).matcher(sql).find())
+        .findFirst();
+  }
+
+  private DdlStatement statement(Piece piece) {
     Tokens tokens = piece.tokens();
     int object = DdlStatement.object(tokens);
     DdlStatement attached = DdlStatement.ofAttachment(piece.place(), tokens, topology);
     if (attached != null) {
-      return Optional.of(attached);
-    } else if (tokens.is(0, "CREATE")
-        && (tokens.is(object, "VIEW") || tokens.isAny(object, ROUTINES))) {
+      // Without its trigger, a table would take rows and do less than before.
+      Optional<String> needed = missing(tokens.sql());
+      if (needed.isPresent()) {
+        throw refusal(
+            "The dump's "
+                + piece.place()
+                + " needs "
+                + needed.get()
+                + ", which cannot work on shards. Take it out, and do its work in the application.");
+      }
+      return attached;
+    } else if (isViewOrRoutine(tokens)) {
       return viewOrRoutine(piece, tokens.is(object, "VIEW"));
     }
     DdlStatement statement =
         DdlStatement.of(piece.place(), Analysis.of(tokens.sql(), dialect, topology));
-    return Optional.of(object < 0 ? statement : statement.repeatable());
+    // No dump changes what it has created, so such an ALTER was added by hand.
+    boolean changes =
+        tokens.is(0, "ALTER")
+            && (dialect == Dialect.MYSQL
+                || Stream.of("DROP", "TYPE", "RENAME").anyMatch(word -> tokens.find(word, 0) >= 0));
+    return object < 0 || changes ? statement : statement.repeatable();
   }
 
-  private Optional<DdlStatement> viewOrRoutine(Piece piece, boolean isView) {
+  private DdlStatement viewOrRoutine(Piece piece, boolean isView) {
     String sql = piece.tokens().sql();
-    for (LogicalTable table : Mentions.asTables(sql, topology)) {
-      if (isView ? !(table instanceof BroadcastTable) : table.takesSuffix()) {
-        log.warn(
-            "The dump's {} is left out, since it names the sharded table {}.",
-            piece.place(),
-            table.name());
-        return Optional.empty();
-      }
-    }
     // A dump defines functions before the tables that they use.
     String text =
         isView || dialect != Dialect.POSTGRESQL
@@ -118,15 +230,7 @@ record Dump(Dialect dialect, Topology topology) {
     // A view goes where unlisted tables go, and a routine where types go.
     Analysis alike =
         Analysis.of(isView ? "SELECT 1 FROM db_router_view" : "SELECT 1", dialect, topology);
-    return isView && topology.listsNone()
-        ? Optional.empty()
-        : Optional.of(
-            new DdlStatement(
-                piece.place(),
-                DdlStatement.Kind.ADDS_NAMED,
-                null,
-                List.of(),
-                alike,
-                suffix -> text));
+    return new DdlStatement(
+        piece.place(), DdlStatement.Kind.ADDS_NAMED, null, List.of(), alike, suffix -> text);
   }
 }
