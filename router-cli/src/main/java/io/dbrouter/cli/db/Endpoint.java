@@ -35,10 +35,7 @@ public final class Endpoint {
               + name
               + " is a bean, which the tool cannot see. Give it a url, a username and a password too.");
     } else if (pool.getJdbcUrl().contains(":mariadb:")) {
-      throw new BadInput(
-          "db-router.datasources."
-              + name
-              + " is MariaDB, which the tool does not support. It works on MySQL, PostgreSQL and H2.");
+      throw mariaDb();
     }
     Matcher product = Pattern.compile(":(mysql|postgresql|h2):").matcher(pool.getJdbcUrl());
     if (!product.find()) {
@@ -48,6 +45,13 @@ public final class Endpoint {
               + ".url is no URL of MySQL, PostgreSQL or H2. Correct it.");
     }
     this.dialect = Dialect.valueOf(product.group(1).toUpperCase(Locale.ROOT));
+  }
+
+  private BadInput mariaDb() {
+    return new BadInput(
+        "db-router.datasources."
+            + name
+            + " is MariaDB, which the tool does not support. It works on MySQL, PostgreSQL and H2.");
   }
 
   /** The shard databases in order, then the default database if it is none of them. */
@@ -90,11 +94,14 @@ public final class Endpoint {
     JdbcUrl url = new JdbcUrl(name, pool.getJdbcUrl());
     Connection connection = url.connect(url.driver(null), properties);
     try {
+      if (Dialect.isMariaDb(connection)) { // behind a URL of MySQL
+        throw mariaDb();
+      }
       if (pool.getCatalog() != null) {
         connection.setCatalog(pool.getCatalog());
       }
       return flavor.configure(connection, pool.getSchema(), pool.getConnectionInitSql());
-    } catch (SQLException e) {
+    } catch (SQLException | BadInput e) {
       try (connection) {
         throw e;
       }

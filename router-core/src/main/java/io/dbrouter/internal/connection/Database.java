@@ -71,6 +71,11 @@ public final class Database {
     return product.dialect();
   }
 
+  /** Whether any database that has been reached is MariaDB. */
+  public boolean isMariaDb() {
+    return product.isMariaDb();
+  }
+
   /**
    * What a table's prefix would have to be to name this database.
    *
@@ -113,7 +118,7 @@ public final class Database {
     }
     if (address == null) {
       try {
-        product.recognize(name, connection.getMetaData().getDatabaseProductName());
+        product.recognize(name, connection);
         address = Address.of(connection);
       } catch (SQLException | RuntimeException e) {
         connection.close();

@@ -41,6 +41,9 @@ public final class KeyColumnReader {
         String name = columns.getColumnName(i);
         if (name.equalsIgnoreCase(column)) {
           String type = columns.getColumnTypeName(i);
+          if (isMySql(connection)) {
+            type = type.replace("INTEGER", "INT"); // MariaDB's driver spells it out
+          }
           KeyColumn.Kind kind = kind(columns.getColumnType(i), type);
           return new KeyColumn(
               name,

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.sql.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +15,15 @@ import org.jspecify.annotations.Nullable;
 final class Product {
   private final AtomicReference<@Nullable Known> known = new AtomicReference<>();
 
+  private volatile boolean mariaDb;
+
   private record Known(String database, String name, Dialect dialect) {}
 
-  void recognize(String database, String name) {
+  void recognize(String database, Connection connection) throws SQLException {
+    String name = connection.getMetaData().getDatabaseProductName();
+    if (Dialect.isMariaDb(connection)) {
+      mariaDb = true;
+    }
     Known seen = new Known(database, name, Dialect.ofProduct(name));
     Known first = known.compareAndExchange(null, seen);
     if (first != null && first.dialect() != seen.dialect()) {
@@ -35,6 +43,10 @@ final class Product {
 
   boolean isKnown() {
     return known.get() != null;
+  }
+
+  boolean isMariaDb() {
+    return mariaDb;
   }
 
   String name() {

@@ -1,7 +1,6 @@
 package io.dbrouter.internal.exec;
 
 import io.dbrouter.internal.connection.Session;
-import io.dbrouter.internal.sql.Dialect;
 import java.sql.SQLException;
 
 /**
@@ -26,8 +25,6 @@ record Call(
   /** What makes the driver hold few rows at a time: at most the caller's own fetch size. */
   int streamingFetchSize(int most) throws SQLException {
     long own = recipe.number("setFetchSize");
-    return runner.dialect() == Dialect.MYSQL
-        ? Integer.MIN_VALUE
-        : (int) Math.max(1, Math.min(most, own > 0 ? own : USUAL_FETCH_SIZE));
+    return (int) Math.max(1, Math.min(most, own > 0 ? own : USUAL_FETCH_SIZE));
   }
 }

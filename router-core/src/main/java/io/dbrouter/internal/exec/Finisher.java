@@ -64,7 +64,9 @@ final class Finisher implements Inspector {
       ResultSet rows = query(workspace, subquery.query(), 0, 2);
       ValueKind kind = ValueKind.of(rows.getMetaData(), 1, dialect);
       String type = rows.getMetaData().getColumnTypeName(1);
+      // MariaDB rounds a quotient before some comparisons and not before others.
       if (!Literals.existFor(kind, dialect)
+          || (isMariaDb() && kind == ValueKind.EXACT && rows.getMetaData().getScale(1) > 0)
           || rows.getMetaData().getColumnCount() > 1
           || hasSeveral(rows)) {
         return Optional.empty();
@@ -72,6 +74,11 @@ final class Finisher implements Inspector {
       ResultSet text = query(workspace, Literals.asText(subquery.query(), kind, dialect), 0, 0);
       return text.next() ? Literals.of(text.getString(1), kind, type, dialect) : Optional.empty();
     }
+  }
+
+  @Override
+  public boolean isMariaDb() {
+    return runner.databases.defaultDatabase().isMariaDb();
   }
 
   /** A connection that has the stages' tables. */
@@ -146,7 +153,7 @@ final class Finisher implements Inspector {
     Traffic.log(workspace.database().name(), sql.text());
     Statement statement = call.recipe().openQuery(workspace.connection(), sql.text(), false);
     workspace.onClose(statement);
-    statement.setFetchSize(fetchSize);
+    transfer.dialect().limitFetch(statement, fetchSize);
     statement.setMaxRows(mostRows);
     return call.watch()
         .run(statement, () -> call.recipe().query(statement, sql, call.parameters()));

@@ -35,6 +35,9 @@ final class MergedQuery {
 
   private static final long MOST_PARAMETERS = 200_000;
 
+  /** What MariaDB answers when a hidden column adds 0 to a type of its own. */
+  private static final int MARIADB_ILLEGAL_TYPES = 4078;
+
   private final Call call;
   private final Plan.Read plan;
   private final Merge merge;
@@ -67,8 +70,17 @@ final class MergedQuery {
       return plan.labels() == null ? merged : Relabeled.of(merged, plan.labels());
     } catch (SQLException | RuntimeException e) {
       Failures.after(e, execution);
+      if (e instanceof SQLException failure
+          && failure.getErrorCode() == MARIADB_ILLEGAL_TYPES
+          && isMariaDb()) {
+        throw new Inexact("the router cannot compare MariaDB's UUID and INET values");
+      }
       throw e;
     }
+  }
+
+  private boolean isMariaDb() {
+    return call.runner().databases.defaultDatabase().isMariaDb();
   }
 
   private long total(java.util.function.ToLongFunction<Fragment> size) {
@@ -77,6 +89,9 @@ final class MergedQuery {
 
   private ResultSet merge(Execution execution) throws SQLException {
     Ordering ordering = ordering(execution);
+    if (isMariaDb() && plan.parts().get(0).sql().text().contains("ANY_VALUE(")) {
+      throw new Inexact("MariaDB lacks ANY_VALUE, which the router needs to compare groups");
+    }
     List<List<Plan.Part>> chunks = chunks(ordering.dialect());
     ResultSet model = null;
     String byName = null;

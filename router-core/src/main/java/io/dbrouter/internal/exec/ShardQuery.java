@@ -59,7 +59,7 @@ final class ShardQuery implements AutoCloseable {
           execution.recipe.openQuery(execution.connection(first()), text.text(), scrolls);
       statement = own;
       execution.own(first(), text.text(), own);
-      own.setFetchSize(fetchSize);
+      execution.runner.dialect().limitFetch(own, fetchSize);
       rows =
           execution.watch.run(own, () -> execution.recipe.query(own, text, execution.parameters));
       return rows;

@@ -1,6 +1,8 @@
 package io.dbrouter.internal.exec;
 
 import io.dbrouter.internal.sql.Dialect;
+import java.lang.reflect.InaccessibleObjectException;
+import java.lang.reflect.Method;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
@@ -74,22 +76,31 @@ enum ValueKind {
   static boolean isZeroFilled(ResultSetMetaData columns, int column) throws SQLException {
     ValueKind kind = of(columns, column, Dialect.MYSQL);
     return (kind == EXACT || kind == FLOATING)
-        && hasFlag(columns, column, MYSQL_ZEROFILL).orElse(false);
+        && hasFlag(columns, column, MYSQL_ZEROFILL).orElse(!columns.isSigned(column));
   }
 
   /**
-   * JDBC calls an ENUM a CHAR, and hides ZEROFILL. The protocol's flags tell, which Connector/J
-   * keeps.
+   * JDBC calls an ENUM a CHAR, and hides ZEROFILL. The protocol's flags tell, which the drivers of
+   * MySQL and MariaDB keep.
    */
   private static Optional<Boolean> hasFlag(ResultSetMetaData columns, int column, int flags) {
     try {
-      Object field =
-          ((Object[]) columns.getClass().getMethod("getFields").invoke(columns))[column - 1];
+      Object field = field(columns, column);
       return Optional.of(
           (((Number) field.getClass().getMethod("getFlags").invoke(field)).intValue() & flags)
               != 0);
-    } catch (ReflectiveOperationException anotherDriver) {
+    } catch (ReflectiveOperationException | InaccessibleObjectException anotherDriver) {
       return Optional.empty();
     }
+  }
+
+  private static Object field(ResultSetMetaData columns, int column)
+      throws ReflectiveOperationException {
+    if (!columns.getClass().getName().startsWith("org.mariadb.")) {
+      return ((Object[]) columns.getClass().getMethod("getFields").invoke(columns))[column - 1];
+    }
+    Method getter = columns.getClass().getDeclaredMethod("getColumn", int.class);
+    getter.setAccessible(true);
+    return getter.invoke(columns, column);
   }
 }

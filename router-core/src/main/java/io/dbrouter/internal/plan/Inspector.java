@@ -6,6 +6,11 @@ import java.util.Optional;
 
 /** Asks a database about a query's columns, with the call's own parameters. */
 public interface Inspector {
+  /** A plan that is only printed is MySQL's. */
+  default boolean isMariaDb() {
+    return false;
+  }
+
   /** Knows nothing, for a plan that is only printed. */
   Inspector NONE =
       new Inspector() {

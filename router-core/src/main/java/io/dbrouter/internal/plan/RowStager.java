@@ -107,7 +107,12 @@ final class RowStager {
   }
 
   private Plan.Part part(Staging.TableText text, int width, long rows) {
+    String columns =
+        IntStream.range(0, width).mapToObj(Staging::column).collect(joining(", ", "(", ")"));
+    // MariaDB takes a list of columns only after the name in a WITH.
+    boolean with = staging.inspector.isMariaDb();
     Fragment.Builder sql = new Fragment.Builder().add("SELECT * FROM (");
+    sql.add(with ? "WITH db_router_part " + columns + " AS (" : "");
     text.copy(new Span(select.span().from(), select.list().to()), sql);
     hidden.forEach(value -> text.copy(value.span(), sql.add(", (")).add(")"));
     text.copy(new Span(select.list().to(), select.span().to()), sql.add(" "));
@@ -116,10 +121,7 @@ final class RowStager {
       addOrder(sql::add, width - hidden.size(), column -> Integer.toString(column + 1));
       sql.add(" LIMIT " + rows);
     }
-    sql.add(
-        IntStream.range(0, width)
-            .mapToObj(Staging::column)
-            .collect(joining(", ", ") part (", ")")));
+    sql.add(with ? ") SELECT * FROM db_router_part) part" : ") part " + columns);
     return text.maker().apply(sql);
   }
 

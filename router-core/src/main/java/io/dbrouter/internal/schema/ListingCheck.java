@@ -154,7 +154,7 @@ public final class ListingCheck {
     }
     connection.setAutoCommit(false); // or PostgreSQL's driver holds all rows at once
     try (Statement statement = connection.createStatement()) {
-      statement.setFetchSize(dialect == Dialect.MYSQL ? Integer.MIN_VALUE : FETCH_SIZE);
+      dialect.limitFetch(statement, FETCH_SIZE);
       try (ResultSet rows =
           statement.executeQuery(
               "SELECT "

@@ -55,6 +55,7 @@ public final class SchemaCreator {
         // A new table can also fail on a name that another table has taken.
         boolean duplicate =
             isDuplicate(e, script.dialect())
+                || (!createsTable && isMariaDbsDuplicateForeignKey(e))
                 || ("42809".equals(e.getSQLState()) && step.sql().contains(" ATTACH PARTITION "));
         if ((createsTable && step.table() != null) ? exists(connection, step.table()) : duplicate) {
           return false;
@@ -83,6 +84,11 @@ public final class SchemaCreator {
       case H2 -> H2_DUPLICATES.contains(error.getErrorCode());
       case POSTGRESQL -> POSTGRESQL_DUPLICATES.contains(String.valueOf(error.getSQLState()));
     };
+  }
+
+  /** It has no code of its own. */
+  private static boolean isMariaDbsDuplicateForeignKey(SQLException error) {
+    return error.getErrorCode() == 1005 && String.valueOf(error.getMessage()).contains(": 121 ");
   }
 
   private static boolean exists(Connection connection, String table) {

@@ -12,6 +12,11 @@ import java.util.Set;
  * @param body what follows its opening words
  */
 record Clause(String keyword, int start, Span body) {
+  private static final Set<String> BEFORE_NAMES =
+      Tokens.words(
+          "DELETE FROM JOIN USING ON WHERE BY AND OR XOR NOT LIKE REGEXP RLIKE BETWEEN CASE WHEN THEN ELSE DIV MOD BINARY INTERVAL");
+  private static final Set<String> AFTER_ALIASES =
+      Tokens.words(", ; ON USING WHERE ORDER LIMIT JOIN INNER CROSS");
   private static final Set<String> LOCKS = Tokens.words("UPDATE SHARE NO KEY");
   private static final Set<String> AFTER_NTH_VALUE = Tokens.words("OVER RESPECT IGNORE");
 
@@ -53,17 +58,36 @@ record Clause(String keyword, int start, Span body) {
       case "GROUP", "ORDER" -> tokens.is(i + 1, "BY") && !tokens.is(i - 1, "FOR") ? 2 : 0;
       case "WINDOW" -> tokens.isName(i + 1) && tokens.is(i + 2, "AS") ? 1 : 0;
       case "QUALIFY", "MINUS" -> dialect == Dialect.H2 ? 1 : 0;
-      case "OFFSET" -> dialect != Dialect.MYSQL || current.equals("LIMIT") ? 1 : 0;
+      case "OFFSET" ->
+          dialect != Dialect.MYSQL || current.equals("LIMIT") || skipsRows(tokens, i) ? 1 : 0;
       case "FETCH" -> tokens.is(i + 1, "FIRST") || tokens.is(i + 1, "NEXT") ? 2 : 0;
       case "FOR" -> tokens.isAny(i + 1, LOCKS) ? 1 : 0;
       case "LOCK" -> tokens.are(i + 1, "IN", "SHARE") ? 1 : 0;
-      case "RETURNING" -> dialect == Dialect.POSTGRESQL ? 1 : 0;
+      case "RETURNING" ->
+          dialect == Dialect.POSTGRESQL || (dialect == Dialect.MYSQL && returnsDeleted(tokens, i))
+              ? 1
+              : 0;
       case "SET" -> tokens.is(i - 1, "CHARACTER") ? 0 : 1;
       case "WHEN" -> tokens.is(tokens.skip(i + 1, "NOT"), "MATCHED") ? 1 : 0;
       case "ON" ->
           tokens.are(i + 1, "DUPLICATE", "KEY", "UPDATE") ? 4 : startsConflict(tokens, i) ? 2 : 0;
       default -> 1;
     };
+  }
+
+  /** MariaDB has OFFSET 2 ROWS. Anywhere else, the word may be a name. */
+  private static boolean skipsRows(Tokens tokens, int offset) {
+    return (tokens.kind(offset + 1) == Tokens.Kind.NUMBER || tokens.is(offset + 1, "?"))
+        && (tokens.is(offset + 2, "ROWS") || tokens.is(offset + 2, "ROW"));
+  }
+
+  /** MariaDB has DELETE ... RETURNING. On MySQL, the word may be a column or an alias. */
+  private static boolean returnsDeleted(Tokens tokens, int word) {
+    return tokens.is(0, "DELETE")
+        && tokens.kind(word - 1) != Tokens.Kind.SYMBOL
+        && !tokens.isAny(word - 1, BEFORE_NAMES)
+        && tokens.kind(word + 1) != Tokens.Kind.END
+        && !tokens.isAny(word + 1, AFTER_ALIASES);
   }
 
   private static boolean startsConflict(Tokens tokens, int on) {

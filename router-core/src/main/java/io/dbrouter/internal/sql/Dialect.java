@@ -2,6 +2,9 @@ package io.dbrouter.internal.sql;
 
 import io.dbrouter.internal.error.Misconfiguration;
 import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 
 /** The kinds of database whose SQL the router can read. */
 public enum Dialect {
@@ -26,6 +29,21 @@ public enum Dialect {
               "db-router.datasources leads to " + product + ", whose SQL the router cannot read.",
               "Use MySQL, PostgreSQL or H2.");
     };
+  }
+
+  /** MariaDB reads as MYSQL. MySQL's driver calls it MySQL too, so only its version tells. */
+  public static boolean isMariaDb(Connection connection) throws SQLException {
+    return String.valueOf(connection.getMetaData().getDatabaseProductVersion()).contains("MariaDB");
+  }
+
+  /** Makes the driver hold about this many rows of a result at a time, or all of them for 0. */
+  public void limitFetch(Statement statement, int rows) throws SQLException {
+    // MySQL's driver streams only with this value, and MariaDB's rejects it.
+    boolean rowByRow =
+        rows > 0
+            && this == MYSQL
+            && !statement.getConnection().getMetaData().getDriverName().startsWith("MariaDB");
+    statement.setFetchSize(rowByRow ? Integer.MIN_VALUE : rows);
   }
 
   /** A name as SQL spells it, whatever is in it. */

@@ -112,10 +112,11 @@ final class Tokenizer {
   private void skipBlockComment() {
     int start = at;
     at += 2;
-    if (dialect == MYSQL && peek(0) == '!') {
+    // MariaDB also runs what follows M!.
+    if (dialect == MYSQL && (peek(0) == '!' || (peek(0) == 'M' && peek(1) == '!'))) {
       codeComment = start;
       tokens.openCodeComment(start);
-      at++;
+      at = sql.indexOf('!', at) + 1;
       skipDigits();
       return;
     }

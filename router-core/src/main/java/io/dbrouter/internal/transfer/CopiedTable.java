@@ -85,7 +85,7 @@ public record CopiedTable(
   public void forEachRow(Connection connection, String rest, Consumer<CopiedRow> action)
       throws SQLException {
     try (Statement statement = connection.createStatement()) {
-      statement.setFetchSize(transfer.dialect() == Dialect.MYSQL ? Integer.MIN_VALUE : FETCH_SIZE);
+      transfer.dialect().limitFetch(statement, FETCH_SIZE);
       try (ResultSet rows = statement.executeQuery(select() + " FROM " + name + rest)) {
         forEachRow(rows, action);
       }

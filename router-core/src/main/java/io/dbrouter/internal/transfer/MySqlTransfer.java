@@ -62,8 +62,10 @@ record MySqlTransfer() implements Transfer {
       exact = sql + " + 0e0"; // a FLOAT is printed with six digits
     } else if (column.type().startsWith("timestamp")) { // local time repeats an hour each autumn
       exact =
-          "IF(UNIX_TIMESTAMP(%1$s) = 0, '0000-00-00', CONCAT(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP(%1$s) SECOND))"
+          "IF(%1$s + 0 = 0, '0000-00-00', CONCAT(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP(%1$s) SECOND))"
               .formatted(sql);
+    } else if (column.type().matches("uuid|inet[46]")) {
+      exact = "CONCAT(" + sql + ")"; // MariaDB would give its inner bytes, which are no text
     }
     return "CAST(" + exact + " AS BINARY)";
   }

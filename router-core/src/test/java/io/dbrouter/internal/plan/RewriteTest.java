@@ -32,6 +32,7 @@ class RewriteTest {
         mysql: SELECT @invoice, @@session.sql_mode, 1--1 FROM invoice_003 LIMIT 1, 2
         mysql: SELECT CONVERT(note USING utf8mb4), GROUP_CONCAT(id ORDER BY id, invoice) FROM invoice_003
         mysql: SELECT /* /* */ id FROM invoice_003 /*!50000 JOIN invoice_line_003 */
+        mysql: SELECT id FROM invoice_003 /*M!100100 JOIN invoice_line_003 */
         mysql,h2: SELECT `from`, `a``b` FROM `invoice_003` `where`
         postgresql,h2: SELECT /* a /* FROM invoice */ FROM invoice */ $$ FROM invoice $$ FROM invoice_003
         postgresql,h2: SELECT id FROM invoice_003 WHERE note IS NOT DISTINCT FROM invoice
