@@ -10,11 +10,14 @@
   </parent>
 
   <artifactId>plugin-tests</artifactId>
-  <description>The router beside PageHelper and MyBatis-Plus, and in place of the bugstack router</description>
+  <description>The router beside PageHelper, MyBatis-Plus and Druid, in test slices, and in place of the bugstack router</description>
 
   <properties>
     <module.name>io.dbrouter.plugins</module.name>
     <maven.install.skip>true</maven.install.skip>
+    <suite.boot.line>3</suite.boot.line>
+    <suite.boot.version>${spring-boot.version}</suite.boot.version>
+    <mybatis-plus.version>3.5.16</mybatis-plus.version>
   </properties>
 
   <dependencyManagement>
@@ -22,9 +25,14 @@
       <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>
-        <version>${spring-boot.version}</version>
+        <version>${suite.boot.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.mybatis.spring.boot</groupId>
+        <artifactId>mybatis-spring-boot-starter</artifactId>
+        <version>${mybatis-starter.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -55,14 +63,37 @@
     </dependency>
     <dependency>
       <groupId>com.baomidou</groupId>
-      <artifactId>mybatis-plus-spring-boot3-starter</artifactId>
-      <version>3.5.16</version>
+      <artifactId>mybatis-plus-spring-boot${suite.boot.line}-starter</artifactId>
+      <version>${mybatis-plus.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.baomidou</groupId>
       <artifactId>mybatis-plus-jsqlparser-4.9</artifactId>
-      <version>3.5.16</version>
+      <version>${mybatis-plus.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.baomidou</groupId>
+      <artifactId>mybatis-plus-spring-boot${suite.boot.line}-starter-test</artifactId>
+      <version>${mybatis-plus.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mybatis.spring.boot</groupId>
+      <artifactId>mybatis-spring-boot-starter-test</artifactId>
+      <version>${mybatis-starter.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.alibaba</groupId>
+      <artifactId>druid-spring-boot-${suite.boot.line}-starter</artifactId>
+      <version>1.2.28</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-dbcp2</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -89,4 +120,17 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- For the tests of Druid and of the slices. The router stays compiled against Boot 3. -->
+      <id>boot4</id>
+      <properties>
+        <suite.boot.line>4</suite.boot.line>
+        <suite.boot.version>4.2.0</suite.boot.version>
+        <mybatis-starter.version>4.0.1</mybatis-starter.version>
+        <mybatis-plus.version>3.5.15</mybatis-plus.version>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -58,7 +58,7 @@ public final class CopyLock {
   /** After the transaction. Only MySQL's lock outlives it. */
   public static void release(Connection connection, Dialect dialect) throws SQLException {
     if (dialect == Dialect.MYSQL && !connection.isClosed()) {
-      execute(connection, "DO RELEASE_LOCK(" + MYSQL_NAME + ")");
+      execute(connection, "SELECT RELEASE_LOCK(" + MYSQL_NAME + ")");
     }
   }
 

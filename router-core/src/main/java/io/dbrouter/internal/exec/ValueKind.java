@@ -1,5 +1,7 @@
 package io.dbrouter.internal.exec;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.dbrouter.internal.sql.Dialect;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -83,12 +85,13 @@ enum ValueKind {
    */
   private static Optional<Boolean> hasFlag(ResultSetMetaData columns, int column, int flags) {
     try {
-      Object field =
-          ((Object[]) columns.getClass().getMethod("getFields").invoke(columns))[column - 1];
+      // Druid's filters wrap the driver's object.
+      Object own = requireNonNullElse(columns.unwrap(ResultSetMetaData.class), columns);
+      Object field = ((Object[]) own.getClass().getMethod("getFields").invoke(own))[column - 1];
       return Optional.of(
           (((Number) field.getClass().getMethod("getFlags").invoke(field)).intValue() & flags)
               != 0);
-    } catch (ReflectiveOperationException anotherDriver) {
+    } catch (ReflectiveOperationException | SQLException anotherDriver) {
       return Optional.empty();
     }
   }

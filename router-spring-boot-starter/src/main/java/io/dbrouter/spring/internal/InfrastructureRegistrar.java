@@ -39,10 +39,16 @@ public final class InfrastructureRegistrar implements ImportBeanDefinitionRegist
         registry.containsBeanDefinition(DATA_SOURCE)
             ? registry.getBeanDefinition(DATA_SOURCE)
             : new RootBeanDefinition();
+    PrimaryChooser chooser = new PrimaryChooser(registry, dataSource);
     registry.registerBeanDefinition(
         PrimaryChooser.class.getName(),
-        new RootBeanDefinition(
-            PrimaryChooser.class, () -> new PrimaryChooser(registry, dataSource)));
+        new RootBeanDefinition(PrimaryChooser.class, () -> chooser));
+    if (RouterConfig.namesBeans(environment)
+        && beans instanceof ConfigurableListableBeanFactory all) {
+      // Already now, since MyBatis and JdbcTemplate are set up only beside a single or a primary
+      // one.
+      chooser.postProcessBeanFactory(all);
+    }
   }
 
   /** Makes the routing data source the primary one, unless the application has chosen another. */

@@ -11,11 +11,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
 /** Owns each database's pool, and its reserve, which opens only when it is first needed. */
 public final class OpenPools implements AutoCloseable {
@@ -25,8 +25,7 @@ public final class OpenPools implements AutoCloseable {
   private final List<DataSource> opened = new ArrayList<>();
   private final Map<String, String> unreachable = new LinkedHashMap<>();
 
-  /** {@code beans} finds the data source that a database names. */
-  void open(List<SourceConfig> sources, int reserveSize, Function<SourceConfig, DataSource> beans) {
+  void open(List<SourceConfig> sources, int reserveSize, ConfigurableListableBeanFactory beans) {
     if (reserveSize < 1) {
       throw new Misconfiguration(
           "db-router.read-reserve is " + reserveSize + ".", "Set it to 1 or more.");
@@ -42,19 +41,20 @@ public final class OpenPools implements AutoCloseable {
             + " Where databases share a server, check its limit.",
         sources.size(),
         pools.values().stream().mapToInt(pair -> PoolKnobs.size(pair.main()).orElse(0)).sum(),
-        sources.size() * reserveSize);
+        sources.stream().filter(source -> source.bean() == null).count() * reserveSize);
   }
 
   private Supplier<Pools> opener(
-      SourceConfig source, int reserveSize, Function<SourceConfig, DataSource> beans) {
+      SourceConfig source, int reserveSize, ConfigurableListableBeanFactory beans) {
     List<Supplier<Pools>> replicas =
         source.replicas().stream().map(replica -> opener(replica, reserveSize, beans)).toList();
     Supplier<Pools> own;
     if (source.bean() != null) {
-      own = () -> SharedPool.divide(source, beans.apply(source), reserveSize);
+      Pools shared = SharedPool.divide(source, beans, reserveSize);
+      own = () -> shared;
     } else if (source.type() != null) {
-      OtherPool other = new OtherPool(source);
-      own = () -> new Pools(owned(other.main()), owned(other.reserve(reserveSize)));
+      OtherPool other = new OtherPool(source, beans);
+      own = () -> new Pools(main(source, other), owned(other.reserve(reserveSize)));
     } else {
       JdbcUrl url = checkedUrl(source.name(), source.hikari());
       own = () -> new Pools(main(source, url), reserve(source.hikari(), reserveSize));
@@ -93,9 +93,7 @@ public final class OpenPools implements AutoCloseable {
       if (e.getCause() instanceof Misconfiguration badUrl) {
         throw badUrl;
       }
-      String why = url.masked(Objects.requireNonNullElse(e.getCause(), e));
-      log.warn("{} cannot be reached, so calls to it fail until it can: {}", name, why);
-      unreachable.put(name, why);
+      noteUnreachable(name, url.masked(Objects.requireNonNullElse(e.getCause(), e)));
       config.setInitializationFailTimeout(-1); // start empty, and keep trying
       return owned(new HikariDataSource(config));
     } catch (RuntimeException e) {
@@ -103,6 +101,18 @@ public final class OpenPools implements AutoCloseable {
           "The pool of db-router.datasources." + name + " cannot start: " + url.masked(e),
           "Correct its settings.");
     }
+  }
+
+  private DataSource main(SourceConfig source, OtherPool other) {
+    if (!source.isReplica()) { // the router tests a replica, and passes it over
+      other.failure().ifPresent(why -> noteUnreachable(source.name(), why));
+    }
+    return owned(other.main());
+  }
+
+  private void noteUnreachable(String name, String why) {
+    log.warn("{} cannot be reached, so calls to it fail until it can: {}", name, why);
+    unreachable.put(name, why);
   }
 
   private HikariDataSource reserve(HikariConfig config, int size) {
@@ -145,12 +155,6 @@ public final class OpenPools implements AutoCloseable {
 
   @Override
   public void close() {
-    for (DataSource pool : opened) {
-      try {
-        PoolKnobs.close(pool);
-      } catch (ReflectiveOperationException e) {
-        log.warn("A pool cannot be closed.", e);
-      }
-    }
+    opened.forEach(PoolKnobs::close);
   }
 }

@@ -4,13 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariConfig;
 import io.dbrouter.internal.error.Misconfiguration;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import javax.sql.DataSource;
+import org.springframework.beans.BeanInstantiationException;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.boot.jdbc.DataSourceBuilder;
+import org.springframework.boot.jdbc.UnsupportedDataSourcePropertyException;
 import org.springframework.util.ClassUtils;
 
 /** Makes the pools of a database whose {@code type} is not HikariCP. */
@@ -18,8 +25,11 @@ final class OtherPool {
   private final SourceConfig source;
   private final Class<? extends DataSource> type;
   private final String driverClass;
+  private final JdbcUrl url;
+  private final ListableBeanFactory beans;
 
-  OtherPool(SourceConfig source) {
+  OtherPool(SourceConfig source, ListableBeanFactory beans) {
+    this.beans = beans;
     this.source = source;
     try {
       this.type =
@@ -32,7 +42,7 @@ final class OtherPool {
               + ", which is no DataSource on the class path.",
           "Correct it, or add that pool to the application.");
     }
-    JdbcUrl url = new JdbcUrl(source.name(), source.hikari().getJdbcUrl());
+    this.url = new JdbcUrl(source.name(), source.hikari().getJdbcUrl());
     if (url.holdsSecret()) {
       throw new Misconfiguration(
           source.property()
@@ -42,20 +52,16 @@ final class OtherPool {
           "Move it to the property 'password', or to the pool's connection properties.");
     }
     this.driverClass = url.driver(source.hikari().getDriverClassName()).getClass().getName();
+    Druid.checkWall(source, main()); // which checks the settings too; a pool opens on first use
   }
 
   DataSource main() {
-    HikariConfig account = source.hikari();
-    DataSource pool =
-        DataSourceBuilder.create()
-            .type(type)
-            .url(account.getJdbcUrl())
-            .driverClassName(driverClass)
-            .username(account.getUsername())
-            .password(account.getPassword())
-            .build();
+    DataSource pool = create();
+    Druid.addFilters(
+        pool, beans); // first, so that the property filters adds no second one of a kind
     // Some pools would wait for ever, also for a database that is down.
-    PoolKnobs.set(pool, PoolKnobs.WAIT_MILLIS, PoolKnobs.USUAL_WAIT.toMillis());
+    Duration wait = source.isReplica() ? SourceConfig.REPLICA_WAIT : PoolKnobs.USUAL_WAIT;
+    PoolKnobs.set(pool, PoolKnobs.WAIT_MILLIS, wait.toMillis());
     String prefix = source.property() + ".pool";
     Map<String, String> settings = new HashMap<>();
     source.pool().forEach((name, value) -> settings.put(prefix + "." + name, value));
@@ -63,10 +69,45 @@ final class OtherPool {
         new Binder(new MapConfigurationPropertySource(settings)),
         prefix,
         Bindable.ofInstance(pool));
-    if (source.isReplica()) {
-      PoolKnobs.set(pool, PoolKnobs.WAIT_MILLIS, SourceConfig.REPLICA_WAIT.toMillis());
-    }
     return pool;
+  }
+
+  private DataSource create() {
+    HikariConfig account = source.hikari();
+    try {
+      return DataSourceBuilder.create()
+          .type(type)
+          .url(account.getJdbcUrl())
+          .driverClassName(driverClass)
+          .username(account.getUsername())
+          .password(account.getPassword())
+          .build();
+    } catch (UnsupportedDataSourcePropertyException | BeanInstantiationException e) {
+      throw new Misconfiguration(
+          source.property()
+              + ".type is "
+              + type.getName()
+              + ", which cannot be made from a URL and an account: "
+              + e.getMessage(),
+          "Declare that data source as a bean, and name it in " + source.property() + ".bean.");
+    }
+  }
+
+  /**
+   * Why the database gives no connection, or empty if it does. A pool that must start with one says
+   * so at once, where an empty one would wait, and then report only a timeout.
+   */
+  Optional<String> failure() {
+    DataSource trial = reserve(1);
+    PoolKnobs.set(trial, List.of("initialSize"), 1);
+    try {
+      trial.getConnection().close();
+      return Optional.empty();
+    } catch (SQLException e) {
+      return Optional.of(url.masked(e));
+    } finally {
+      PoolKnobs.close(trial);
+    }
   }
 
   DataSource reserve(int size) {

@@ -8,6 +8,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import javax.sql.DataSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.boot.jdbc.DataSourceUnwrapper;
@@ -24,6 +26,7 @@ final class PoolKnobs {
       List.of("connectionTimeout", "maxWaitMillis", "maxWait", "checkoutTimeout");
   static final Duration USUAL_WAIT = Duration.ofSeconds(30);
 
+  private static final Logger log = LoggerFactory.getLogger(PoolKnobs.class);
   private static final int HIKARI_SIZE = 10;
 
   private PoolKnobs() {}
@@ -49,7 +52,8 @@ final class PoolKnobs {
         .findFirst();
   }
 
-  private static DataSource inner(DataSource pool) {
+  /** The pool itself, without the wrappers that Spring knows. */
+  static DataSource inner(DataSource pool) {
     if (pool instanceof DelegatingDataSource wrapper && wrapper.getTargetDataSource() != null) {
       return inner(wrapper.getTargetDataSource());
     }
@@ -66,10 +70,14 @@ final class PoolKnobs {
   }
 
   /** Not every pool is AutoCloseable. */
-  static void close(DataSource pool) throws ReflectiveOperationException {
+  static void close(DataSource pool) {
     Method close = ClassUtils.getMethodIfAvailable(pool.getClass(), "close");
     if (close != null) {
-      close.invoke(pool);
+      try {
+        close.invoke(pool);
+      } catch (ReflectiveOperationException e) {
+        log.warn("A pool cannot be closed.", e);
+      }
     }
   }
 }

@@ -113,13 +113,20 @@ public final class RouterConfig {
 
   /** The same for the replicas. */
   static boolean hasReplicas(Environment environment) {
+    return anySourceHas("replicas", environment);
+  }
+
+  static boolean namesBeans(Environment environment) {
+    return anySourceHas("bean", environment);
+  }
+
+  private static boolean anySourceHas(String setting, Environment environment) {
     return Binder.get(environment)
         .bind(PREFIX + ".datasources", Bindable.mapOf(String.class, Object.class))
         .orElseGet(Map::of)
         .values()
         .stream()
-        .anyMatch(
-            source -> source instanceof Map<?, ?> settings && settings.containsKey("replicas"));
+        .anyMatch(source -> source instanceof Map<?, ?> settings && settings.containsKey(setting));
   }
 
   private static TopologyBuilder.TableEntry entry(

@@ -1,7 +1,5 @@
 package io.dbrouter.spring.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dbrouter.HashStrategy;
 import io.dbrouter.internal.engine.Engine;
 import io.dbrouter.internal.engine.Settings;
@@ -12,8 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
-import javax.sql.DataSource;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.io.ResourceLoader;
 
@@ -25,14 +21,10 @@ public record RunningRouter(Engine engine, OpenPools pools) implements AutoClose
     RouterProperties properties = config.properties();
     Settings settings = config.settings(hashes, context.getClassLoader());
     Coverage.check(settings.topology(), properties.allowUneven());
-    List<SourceConfig> sources =
-        TestDatabases.areWanted(context)
-            ? TestDatabases.of(settings.topology(), properties)
-            : config.sources(settings.topology());
+    List<SourceConfig> sources = TestDatabases.orConfigured(config, settings.topology(), context);
     OpenPools pools = new OpenPools();
     try {
-      pools.open(
-          sources, properties.readReserve(), source -> bean(source, context.getBeanFactory()));
+      pools.open(sources, properties.readReserve(), context.getBeanFactory());
       RunningRouter router = new RunningRouter(new Engine(settings, pools.byName()), pools);
       router.engine.start(
           pools.unreachable().keySet(),
@@ -45,20 +37,6 @@ public record RunningRouter(Engine engine, OpenPools pools) implements AutoClose
       pools.close();
       throw e;
     }
-  }
-
-  private static DataSource bean(SourceConfig source, ConfigurableListableBeanFactory beans) {
-    String name = requireNonNull(source.bean());
-    String problem = source.property() + ".bean is " + name;
-    if (!beans.containsBean(name) || !beans.isTypeMatch(name, DataSource.class)) {
-      throw new Misconfiguration(problem + ", which is no DataSource bean.", "Correct the name.");
-    } else if (name.equals("dataSource")
-        || (beans.containsBeanDefinition(name) && beans.getBeanDefinition(name).isPrimary())) {
-      throw new Misconfiguration(
-          problem + ", which the application would use in place of the router.",
-          "Give that bean another name than dataSource, and no @Primary.");
-    }
-    return beans.getBean(name, DataSource.class);
   }
 
   private void createSchema(String location, ResourceLoader resources) {

@@ -1,5 +1,7 @@
 package io.dbrouter.spring.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dbrouter.internal.connection.Pools;
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.error.Misconfiguration;
@@ -12,6 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /**
@@ -33,7 +36,9 @@ final class SharedPool extends DelegatingDataSource {
             .longValue();
   }
 
-  static Pools divide(SourceConfig source, DataSource pool, int reserveSize) {
+  static Pools divide(SourceConfig source, ConfigurableListableBeanFactory beans, int reserveSize) {
+    DataSource pool = bean(source, beans);
+    Druid.checkWall(source, PoolKnobs.inner(pool));
     Integer size = PoolKnobs.size(pool).orElse(null);
     if (size == null) {
       log.warn(
@@ -51,7 +56,26 @@ final class SharedPool extends DelegatingDataSource {
               + " of them.",
           "Make that pool larger.");
     }
+    if (PoolKnobs.get(pool, PoolKnobs.WAIT_MILLIS).isEmpty()) {
+      log.warn(
+          "The bean {} sets no limit on the wait for a connection, so start-up and calls may hang while its database is down. Set one, such as max-wait.",
+          source.bean());
+    }
     return new Pools(new SharedPool(pool, size - reserveSize), pool);
+  }
+
+  private static DataSource bean(SourceConfig source, ConfigurableListableBeanFactory beans) {
+    String name = requireNonNull(source.bean());
+    String problem = source.property() + ".bean is " + name;
+    if (!beans.containsBean(name) || !beans.isTypeMatch(name, DataSource.class)) {
+      throw new Misconfiguration(problem + ", which is no DataSource bean.", "Correct the name.");
+    } else if (name.equals("dataSource")
+        || (beans.containsBeanDefinition(name) && beans.getBeanDefinition(name).isPrimary())) {
+      throw new Misconfiguration(
+          problem + ", which the application would use in place of the router.",
+          "Give that bean another name than dataSource, and no @Primary.");
+    }
+    return beans.getBean(name, DataSource.class);
   }
 
   @Override

@@ -24,6 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 
 /**
  * Reads {@code db-router.datasources}. Each entry overrides the defaults, and a replica its
@@ -49,6 +50,11 @@ record SourceConfigs(Binder binder, RouterProperties properties) {
         .anyMatch(layer -> layer.source().bean() != null || layer.source().replicas() != null)) {
       throw new Misconfiguration(
           DEFAULTS + " has a bean or replicas.", "Set them for each database.");
+    }
+    for (Layer layer : shared) {
+      if (isOtherPool(layer.source().type())) {
+        checkSettingsApply(DEFAULTS, layer.source(), layer.source().type(), Map.of());
+      }
     }
     List<SourceConfig> configs =
         used.stream().map(name -> config(name, shared, requireNonNull(sources.get(name)))).toList();
@@ -89,10 +95,21 @@ record SourceConfigs(Binder binder, RouterProperties properties) {
         pool.clear(); // those were another pool's settings
       }
       type = its != null ? its : type;
-      pool.putAll(requireNonNullElse(layer.source().pool(), Map.of()));
+      if (isReplica && layer.property().equals(property)) {
+        PoolKnobs.WAIT_MILLIS.forEach(wait -> remove(pool, wait)); // it does not take its primary's
+      }
+      requireNonNullElse(layer.source().pool(), Map.<String, String>of())
+          .forEach(
+              (setting, value) -> {
+                remove(pool, setting);
+                pool.put(setting, value);
+              });
     }
-    type = HikariDataSource.class.getName().equals(type) ? null : type;
+    type = isOtherPool(type) ? type : null;
     checkSettingsApply(property, own, type, pool);
+    if (type != null && own.bean() == null) {
+      checkOtherPool(property, hikari, pool);
+    }
     List<SourceProperties> replicas = requireNonNullElse(own.replicas(), List.of());
     if (isReplica && !replicas.isEmpty()) {
       throw new Misconfiguration(
@@ -107,6 +124,33 @@ record SourceConfigs(Binder binder, RouterProperties properties) {
         IntStream.range(0, replicas.size())
             .mapToObj(i -> config(name + ".replicas[" + i + "]", layers, replicas.get(i)))
             .toList());
+  }
+
+  private static boolean isOtherPool(@Nullable String type) {
+    return type != null && !type.equals(HikariDataSource.class.getName());
+  }
+
+  /** In any of the spellings that Boot takes. Returns whether it was there. */
+  private static boolean remove(Map<String, String> pool, String setting) {
+    ConfigurationPropertyName name = ConfigurationPropertyName.adapt(setting, '.');
+    return pool.keySet()
+        .removeIf(other -> ConfigurationPropertyName.adapt(other, '.').equals(name));
+  }
+
+  /** The checks here and the tool must see the same database as the pool does. */
+  private static void checkOtherPool(
+      String property, HikariConfig hikari, Map<String, String> pool) {
+    if (Stream.of("url", "jdbc-url", "default-catalog", "default-schema")
+        .anyMatch(setting -> remove(pool, setting))) {
+      throw new Misconfiguration(
+          property + " chooses its database under 'pool', where the db-router tool does not look.",
+          "Name the database and the schema in " + property + ".url.");
+    } else if (hikari.getCatalog() != null || hikari.getSchema() != null) {
+      throw new Misconfiguration(
+          property
+              + " inherits hikari.catalog or hikari.schema, which its type of pool would ignore.",
+          "Remove that setting, and name the database and the schema in each url.");
+    }
   }
 
   private static void checkSettingsApply(

@@ -1,0 +1,7 @@
+package io.dbrouter.slices;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+/** The application that the slices are cut from. */
+@SpringBootApplication
+class Billing {}

@@ -1,0 +1,2 @@
+CREATE TABLE sale (user_id BIGINT NOT NULL, item VARCHAR(20));
+CREATE TABLE region (code VARCHAR(9) PRIMARY KEY);
