@@ -1,5 +1,7 @@
 package io.dbrouter.internal.exec;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.dbrouter.internal.sql.Dialect;
 import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.Method;
@@ -85,11 +87,13 @@ enum ValueKind {
    */
   private static Optional<Boolean> hasFlag(ResultSetMetaData columns, int column, int flags) {
     try {
-      Object field = field(columns, column);
+      // Druid's filters wrap the driver's object.
+      Object field =
+          field(requireNonNullElse(columns.unwrap(ResultSetMetaData.class), columns), column);
       return Optional.of(
           (((Number) field.getClass().getMethod("getFlags").invoke(field)).intValue() & flags)
               != 0);
-    } catch (ReflectiveOperationException | InaccessibleObjectException anotherDriver) {
+    } catch (ReflectiveOperationException | InaccessibleObjectException | SQLException anotherDriver) {
       return Optional.empty();
     }
   }
