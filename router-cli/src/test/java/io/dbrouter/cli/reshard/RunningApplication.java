@@ -35,8 +35,8 @@ import org.apache.ibatis.session.SqlSessionFactory;
 import org.apache.ibatis.session.SqlSessionFactoryBuilder;
 import org.apache.ibatis.transaction.jdbc.JdbcTransactionFactory;
 import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.env.StandardEnvironment;
-import org.springframework.core.io.DefaultResourceLoader;
 import org.springframework.core.io.FileSystemResource;
 
 /** The router as an application starts it from a yml, with any SQL. */
@@ -88,9 +88,9 @@ final class RunningApplication implements AutoCloseable {
         new URLClassLoader(
             new URL[] {yml.file().resolveSibling("").toUri().toURL()},
             getClass().getClassLoader())) {
-      router =
-          RunningRouter.start(
-              RouterConfig.bind(environment), List.of(), new DefaultResourceLoader(folder));
+      GenericApplicationContext context = new GenericApplicationContext();
+      context.setClassLoader(folder);
+      router = RunningRouter.start(RouterConfig.bind(environment), List.of(), context);
     }
     Configuration configuration =
         new Configuration(

@@ -50,7 +50,10 @@ final class PoolKnobs {
   }
 
   private static DataSource inner(DataSource pool) {
-    if (pool instanceof DelegatingDataSource wrapper && wrapper.getTargetDataSource() != null) {
+    if (pool instanceof HikariDataSource) {
+      return pool; // and needs no spring-jdbc, which the tool lacks
+    } else if (pool instanceof DelegatingDataSource wrapper
+        && wrapper.getTargetDataSource() != null) {
       return inner(wrapper.getTargetDataSource());
     }
     return requireNonNullElse(DataSourceUnwrapper.unwrap(pool, HikariDataSource.class), pool);
