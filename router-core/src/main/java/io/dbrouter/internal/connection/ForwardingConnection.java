@@ -137,16 +137,6 @@ abstract class ForwardingConnection implements Connection {
   }
 
   @Override
-  public String getCatalog() throws SQLException {
-    return physical().getCatalog();
-  }
-
-  @Override
-  public String getSchema() throws SQLException {
-    return physical().getSchema();
-  }
-
-  @Override
   public Map<String, Class<?>> getTypeMap() throws SQLException {
     return physical().getTypeMap();
   }

@@ -8,6 +8,7 @@ import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLWarning;
 import java.sql.Savepoint;
 import java.sql.Statement;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -179,6 +180,31 @@ public final class LogicalConnection extends ForwardingConnection {
 
   Database routedDatabase() {
     return source.routedDatabase();
+  }
+
+  /**
+   * Asks the route's database, so that the answer does not depend on where earlier statements went.
+   */
+  private <T> T askRouted(Work<T> question) throws SQLException {
+    return isOnRouted()
+        ? question.run(physical())
+        : Inquiries.ask(session, routedDatabase(), question);
+  }
+
+  /** Whether {@link #physical} is a connection to the route's database. */
+  boolean isOnRouted() throws SQLException {
+    Database routed = routedDatabase();
+    return session().any(routed, routed.isShard()).database.name().equals(routed.name());
+  }
+
+  @Override
+  public @Nullable String getCatalog() throws SQLException {
+    return askRouted(physical -> Optional.ofNullable(physical.getCatalog())).orElse(null);
+  }
+
+  @Override
+  public @Nullable String getSchema() throws SQLException {
+    return askRouted(physical -> Optional.ofNullable(physical.getSchema())).orElse(null);
   }
 
   @Override

@@ -9,14 +9,14 @@ import io.dbrouter.internal.sql.Tokens;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.LocalDate;
-import java.util.HashSet;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import javax.sql.rowset.CachedRowSet;
 import javax.sql.rowset.RowSetProvider;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +34,6 @@ record LogicalMetaData(LogicalConnection connection, Databases databases)
           getTables getColumns getPrimaryKeys getIndexInfo getImportedKeys getExportedKeys
           getBestRowIdentifier getVersionColumns getColumnPrivileges getTablePrivileges
           """);
-
-  private static final Set<String> TABLE_LABELS =
-      Set.of("TABLE_NAME", "PKTABLE_NAME", "FKTABLE_NAME");
 
   /** Answers what Spring asks before any SQL without a connection, so no outage can delay it. */
   @Override
@@ -58,7 +55,13 @@ record LogicalMetaData(LogicalConnection connection, Databases databases)
   }
 
   private @Nullable Object forward(Method method, Object[] args) throws SQLException {
-    return Proxies.forward(connection.physical().getMetaData(), method, args);
+    if (method.getReturnType() != ResultSet.class || connection.isOnRouted()) {
+      return Proxies.forward(connection.physical().getMetaData(), method, args);
+    }
+    return Inquiries.ask(
+        connection.session(),
+        connection.routedDatabase(),
+        physical -> copy(physical, method, args, (label, value) -> value));
   }
 
   private @Nullable Object aboutTable(Method method, Object[] args, String pattern)
@@ -72,18 +75,37 @@ record LogicalMetaData(LogicalConnection connection, Databases databases)
     if (table == null || (routed.isShard() && !table.takesSuffix())) {
       return forward(method, args);
     }
+    // The table seems to lie in the catalog and schema that the connection names.
+    String catalog = connection.getCatalog();
+    String schema = connection.getSchema();
     return Inquiries.ask(
         connection.session(),
         database,
         physical -> {
+          String ownCatalog = physical.getCatalog();
+          String ownSchema = physical.getSchema();
           Object[] own = args.clone();
-          own[0] = physical.getCatalog();
-          own[1] = physical.getSchema();
+          own[0] = names(args[0], catalog) ? ownCatalog : args[0];
+          own[1] = names(args[1], schema) ? ownSchema : args[1];
           own[2] = pattern + suffix(physical, topology, table, name);
-          try (ResultSet rows = (ResultSet) Proxies.forward(physical.getMetaData(), method, own)) {
-            return withLogicalNames(requireNonNull(rows), topology);
-          }
+          return copy(
+              physical,
+              method,
+              own,
+              (label, value) ->
+                  switch (label.replaceFirst("^[PF]K", "")) {
+                    case "TABLE_NAME" -> logicalName(value, topology);
+                    case "TABLE_CAT" ->
+                        catalog != null && value.equals(ownCatalog) ? catalog : value;
+                    case "TABLE_SCHEM" ->
+                        schema != null && value.equals(ownSchema) ? schema : value;
+                    default -> value;
+                  });
         });
+  }
+
+  private static boolean names(@Nullable Object pattern, @Nullable String name) {
+    return pattern == null || pattern.toString().replace("\\", "").equals(name);
   }
 
   private String suffix(Connection physical, Topology topology, LogicalTable table, String asked)
@@ -97,35 +119,70 @@ record LogicalMetaData(LogicalConnection connection, Databases databases)
     return asked.equals(asked.toUpperCase(Locale.ROOT)) ? suffix.toUpperCase(Locale.ROOT) : suffix;
   }
 
-  /** A copy, since the physical connection goes back to its pool. */
-  private static ResultSet withLogicalNames(ResultSet rows, Topology topology) throws SQLException {
-    ResultSetMetaData columns = rows.getMetaData();
+  /**
+   * A copy of the answer, since the physical connection goes back to its pool.
+   *
+   * @param shown gives a text as the caller sees it, from its column's label in upper case and
+   *     itself
+   */
+  private static ResultSet copy(
+      Connection physical, Method question, Object[] arguments, BinaryOperator<String> shown)
+      throws SQLException {
     CachedRowSet copy = RowSetProvider.newFactory().createCachedRowSet();
-    copy.populate(rows);
-    Map<String, Integer> positions = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    Set<Integer> tables = new HashSet<>();
-    for (int i = 1; i <= columns.getColumnCount(); i++) {
-      positions.put(columns.getColumnLabel(i), i);
-      if (TABLE_LABELS.contains(columns.getColumnLabel(i).toUpperCase(Locale.ROOT))) {
-        tables.add(i);
+    List<String> labels = new ArrayList<>();
+    try (ResultSet rows =
+        (ResultSet) requireNonNull(Proxies.forward(physical.getMetaData(), question, arguments))) {
+      for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
+        labels.add(rows.getMetaData().getColumnLabel(i).toUpperCase(Locale.ROOT));
       }
+      copy.populate(rows);
     }
     return Proxies.of(
         ResultSet.class,
         (method, args) -> {
-          if (!method.getName().startsWith("get") || args.length == 0) {
+          // The copy knows columns by their names, and callers ask by their labels.
+          if (method.getName().equals("findColumn")) {
+            return position(labels, args[0]);
+          } else if (!method.getName().startsWith("get") || args.length == 0) {
             return Proxies.forward(copy, method, args);
           }
-          // The copy knows columns by their names, and callers ask by their labels.
+          int position = position(labels, args[0]);
           Object[] own = args.clone();
-          Class<?>[] types = method.getParameterTypes();
-          own[0] = args[0] instanceof String label ? positions.getOrDefault(label, 0) : args[0];
-          types[0] = int.class;
-          Object value = Proxies.forward(copy, byPosition(method, types), own);
-          return tables.contains(own[0]) && value instanceof String physical
-              ? logicalName(physical, topology)
-              : value;
+          own[0] = position;
+          Object value =
+              args.length == 2 && args[1] instanceof Class<?> type
+                  ? typed(copy, position, type)
+                  : Proxies.forward(copy, byPosition(method), own);
+          return value instanceof String text ? shown.apply(labels.get(position - 1), text) : value;
         });
+  }
+
+  private static int position(List<String> labels, Object column) throws SQLException {
+    int position =
+        column instanceof Integer given
+            ? given
+            : labels.indexOf(column.toString().toUpperCase(Locale.ROOT)) + 1;
+    if (position < 1 || position > labels.size()) {
+      throw new SQLException("There is no column " + column + " among " + labels + ".", "42S22");
+    }
+    return position;
+  }
+
+  /** The copy lacks {@code getObject} with a type. */
+  private static @Nullable Object typed(ResultSet copy, int position, Class<?> type)
+      throws SQLException {
+    Object value = copy.getObject(position);
+    if (value == null || type.isInstance(value)) {
+      return value;
+    }
+    return switch (type.getSimpleName()) {
+      case "String" -> copy.getString(position);
+      case "Boolean" -> copy.getBoolean(position);
+      case "Short" -> copy.getShort(position);
+      case "Integer" -> copy.getInt(position);
+      case "Long" -> copy.getLong(position);
+      default -> throw new SQLException("Column " + position + " is no " + type.getName() + ".");
+    };
   }
 
   private static String logicalName(String physical, Topology topology) {
@@ -133,7 +190,9 @@ record LogicalMetaData(LogicalConnection connection, Databases databases)
     return table == null ? physical : physical.substring(0, table.name().length());
   }
 
-  private static Method byPosition(Method method, Class<?>[] types) {
+  private static Method byPosition(Method method) {
+    Class<?>[] types = method.getParameterTypes();
+    types[0] = int.class;
     try {
       return ResultSet.class.getMethod(method.getName(), types);
     } catch (NoSuchMethodException e) {
