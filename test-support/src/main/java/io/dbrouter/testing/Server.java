@@ -64,12 +64,30 @@ public final class Server {
           url + name + (url.endsWith("mem:") ? ";DB_CLOSE_DELAY=-1" : "") + ";LOCK_TIMEOUT=10000";
       return new TestDatabase(own, user, password, database -> database.execute("SHUTDOWN"));
     }
-    TestDatabase admin = new TestDatabase(url, user, password, unused -> {});
+    TestDatabase admin = admin();
     admin.execute("CREATE DATABASE " + name + pick("", " CHARACTER SET utf8mb4", ""));
     return new TestDatabase(
-        url.replaceFirst("(//[^/?]*)[^?]*", "$1/" + name),
+        urlOf(name),
         user,
         password,
         unused -> admin.execute("DROP DATABASE " + name + pick("", "", " WITH (FORCE)")));
+  }
+
+  /** For statements about the server itself. */
+  TestDatabase admin() {
+    return new TestDatabase(url, user, password, unused -> {});
+  }
+
+  /** The database of the same name on this server. Closing it drops nothing. */
+  TestDatabase namesake(TestDatabase other) {
+    return new TestDatabase(
+        urlOf(other.url().replaceFirst(".*?//[^/]*/([^?]*).*", "$1")),
+        user,
+        password,
+        unused -> {});
+  }
+
+  private String urlOf(String database) {
+    return url.replaceFirst("(//[^/?]*)[^?]*", "$1/" + database);
   }
 }

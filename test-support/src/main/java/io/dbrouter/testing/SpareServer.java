@@ -49,7 +49,7 @@ public record SpareServer(Server server, Runnable stopper, Runnable starter)
     }
   }
 
-  private static void shell(String variable) {
+  static void shell(String variable) {
     try {
       Process process =
           new ProcessBuilder("sh", "-c", requireNonNull(System.getenv(variable), variable))

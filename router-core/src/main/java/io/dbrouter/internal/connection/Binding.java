@@ -60,7 +60,7 @@ public final class Binding {
       apply(wanted);
     } catch (SQLException e) {
       try (connection) { // a failure to close is only suppressed
-        throw database.named(e);
+        throw named(e);
       }
     } catch (RuntimeException e) {
       try (connection) {
@@ -75,6 +75,10 @@ public final class Binding {
 
   public Connection connection() {
     return connection;
+  }
+
+  SQLException named(SQLException error) {
+    return replica == null ? database.named(error) : Database.named(replica.name(), error);
   }
 
   /** Before the transaction begins, so that the read takes no snapshot for it. */
@@ -108,7 +112,7 @@ public final class Binding {
         snapshotChecked = true;
       }
     } catch (SQLException e) {
-      throw database.named(e);
+      throw named(e);
     } finally {
       recordJustChecked = false;
       begun = true;
@@ -151,7 +155,7 @@ public final class Binding {
     try {
       return Fence.read(connection);
     } catch (SQLException e) {
-      throw database.named(e);
+      throw named(e);
     }
   }
 
@@ -185,7 +189,7 @@ public final class Binding {
         watch.rereadLocking(connection, database.dialect());
       }
     } catch (SQLException e) {
-      throw database.named(e);
+      throw named(e);
     }
   }
 
@@ -242,7 +246,7 @@ public final class Binding {
     try (Statement statement = connection.createStatement()) {
       statement.execute(defers ? "SET CONSTRAINTS ALL IMMEDIATE" : "SELECT 1");
     } catch (SQLException e) {
-      throw database.named(e);
+      throw named(e);
     }
   }
 
@@ -370,7 +374,7 @@ public final class Binding {
         connection.rollback();
       }
     } catch (SQLException e) {
-      throw database.named(e);
+      throw named(e);
     }
   }
 
@@ -394,7 +398,7 @@ public final class Binding {
         apply(poolMode());
       }
     } catch (SQLException e) {
-      throw database.named(e);
+      throw named(e);
     }
   }
 }

@@ -109,7 +109,7 @@ public final class Catalogs {
       String table = use.table().name();
       String physical = use.spelled(anySuffix(use, likelyDatabase));
       KeyColumn column =
-          Inquiries.ask(
+          Inquiries.askPrimary(
               session,
               databases.get(likelyDatabase),
               connection -> KeyColumnReader.read(connection, physical, table, name));
@@ -149,7 +149,7 @@ public final class Catalogs {
           || (!known.exists() && System.nanoTime() - known.asked() > ASK_AGAIN.toNanos())) {
         known =
             new Presence(
-                Inquiries.ask(session, database, connection -> exists(connection, table)),
+                Inquiries.askPrimary(session, database, connection -> exists(connection, table)),
                 System.nanoTime());
         if (tables.size() >= MOST_TABLES) {
           tables.clear();

@@ -125,14 +125,18 @@ public final class Database {
 
   /** Adds this database's name to the error of a lost connection, which drivers leave out. */
   public SQLException named(SQLException error) {
+    return named(toString(), error);
+  }
+
+  static SQLException named(String server, SQLException error) {
     String state = String.valueOf(error.getSQLState());
     boolean lost =
         state.startsWith("08")
             || state.startsWith("57P")
             || error instanceof SQLNonTransientConnectionException;
-    return lost && !String.valueOf(error.getMessage()).contains("connection to " + this)
+    return lost && !String.valueOf(error.getMessage()).contains("connection to " + server)
         ? new SQLNonTransientConnectionException(
-            "Lost the connection to " + this + ": " + error.getMessage(),
+            "Lost the connection to " + server + ": " + error.getMessage(),
             state,
             error.getErrorCode(),
             error)

@@ -20,8 +20,11 @@ final class Holdings {
   private final @Nullable Lender lender;
   private @Nullable Binding home;
 
-  /** The replicas that a read-only transaction has used. Null outside one. */
-  private @Nullable Map<Replicas, Replica> replicasRead;
+  /**
+   * The replicas that a read-only transaction may still use, once it has begun to read a database.
+   * Null outside one.
+   */
+  private @Nullable Map<Replicas, List<Replica>> replicasRead;
 
   Holdings(@Nullable Lender lender) {
     this.lender = lender;
@@ -32,9 +35,13 @@ final class Holdings {
       return new Binding(database, lender.lend(database), mode, null);
     } else if (replicasRead != null) {
       Replicas replicas = database.replicas();
-      Binding binding = replicas.open(database, mode, fromReserve, replicasRead.get(replicas));
+      Binding binding =
+          replicas.open(
+              database, mode, fromReserve, replicasRead.getOrDefault(replicas, replicas.all()));
+      // Any other replica may be further behind than what the transaction has now read.
+      replicasRead.put(
+          replicas, binding == null ? List.of() : List.of(requireNonNull(binding.replica)));
       if (binding != null) {
-        replicasRead.put(replicas, requireNonNull(binding.replica));
         return binding;
       }
     }
@@ -52,6 +59,11 @@ final class Holdings {
 
   boolean readsReplicas() {
     return replicasRead != null;
+  }
+
+  /** In this transaction, even if the connection has gone back since. */
+  boolean hasTakenReplica() {
+    return replicasRead != null && replicasRead.values().stream().anyMatch(read -> !read.isEmpty());
   }
 
   /** Ends the use of the replicas that are held, and says whether further ones may be taken. */

@@ -29,6 +29,17 @@ public final class Inquiries {
     }
   }
 
+  /**
+   * The same where all sessions will share the answer, so that no replica that lags may give it.
+   */
+  static <T> T askPrimary(Session session, Database database, Work<T> question)
+      throws SQLException {
+    Binding held = session.holdings().find(database);
+    return held != null && held.replica != null
+        ? aside(session, database, Mode.POOL_ISOLATION, question)
+        : ask(session, database, question);
+  }
+
   /** For a question whose answer depends on the settings of the caller's session. */
   static <T> T askWithSettings(Session session, Database database, Work<T> question)
       throws SQLException {

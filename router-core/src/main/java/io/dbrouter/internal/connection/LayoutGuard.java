@@ -224,6 +224,8 @@ public final class LayoutGuard {
     Standing standing = requireNonNull(shard.watch).standing();
     if (!standing.state().isFenced()) {
       accept(shard, null);
+    } else if (binding.replica != null) { // taken before the move, and its fence may lag
+      throw overtake();
     } else if (changesRows && !session.inTransaction()) {
       eras.note(standing, era().side());
       throw overtake();

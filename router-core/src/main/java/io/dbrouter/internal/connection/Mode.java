@@ -14,7 +14,10 @@ record Mode(boolean autoCommit, boolean readOnly, int isolation) {
 
   static final Mode INITIAL = new Mode(true, false, POOL_ISOLATION);
 
-  boolean isReadOnlyTransaction() {
-    return readOnly && !autoCommit;
+  /**
+   * A replica cannot be serializable with its primary's writers, and PostgreSQL's refuse to try.
+   */
+  boolean allowsReplicas() {
+    return readOnly && !autoCommit && isolation != Connection.TRANSACTION_SERIALIZABLE;
   }
 }

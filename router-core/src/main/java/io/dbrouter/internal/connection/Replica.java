@@ -2,6 +2,8 @@ package io.dbrouter.internal.connection;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.record.RecordTable.Stored;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -13,6 +15,7 @@ import org.slf4j.LoggerFactory;
 /** A read replica of one database, with what was last found out about it. */
 public final class Replica {
   private static final Logger log = LoggerFactory.getLogger(Replica.class);
+  private static final int PING_SECONDS = 2;
 
   private final String name;
   private final Pools pools;
@@ -52,30 +55,38 @@ public final class Replica {
     uses.increment();
   }
 
-  /** Null if the replica cannot serve now. {@code test} finds its state on a live connection. */
-  @Nullable Connection connect(boolean fromReserve, Work<State> test) {
+  /** A connection that has just answered, with the layout record that it has shown. */
+  record Contact(Connection connection, @Nullable Stored stored) {}
+
+  /** Null if the replica is down. */
+  @Nullable Contact connect(boolean fromReserve, boolean readsRecord) {
     Connection connection = null;
     try {
       connection = (fromReserve ? pools.reserve() : pools.main()).getConnection();
-      State found = test.run(connection);
+      if (!readsRecord && !connection.isValid(PING_SECONDS)) {
+        throw new SQLException("The connection is lost.", "08003");
+      }
+      Stored stored = readsRecord ? RecordTable.read(connection, name) : null;
       if (!connection.getAutoCommit()) {
         connection.rollback();
       }
-      note(found, "");
-      if (found == State.UP) {
-        return connection;
-      }
-      connection.close();
+      return new Contact(connection, stored);
     } catch (SQLException | RuntimeException e) {
       // Not the message: it may quote the pool's URL.
       note(
           State.DOWN,
-          e instanceof SQLException error ? " (SQL state " + error.getSQLState() + ")" : "");
+          e instanceof SQLException error && error.getSQLState() != null
+              ? " (SQL state " + error.getSQLState() + ")"
+              : "");
       if (connection != null) {
         Failures.after(e, connection);
       }
+      return null;
     }
-    return null;
+  }
+
+  void note(State found) {
+    note(found, "");
   }
 
   private void note(State found, String detail) {

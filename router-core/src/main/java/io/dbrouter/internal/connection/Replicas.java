@@ -1,6 +1,5 @@
 package io.dbrouter.internal.connection;
 
-import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.record.RecordTable.Stored;
 import io.dbrouter.internal.record.RecordWatch;
 import java.sql.Connection;
@@ -13,10 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The replicas of one database. They take turns, and each is tested before it serves. */
 public final class Replicas {
-  private static final int PING_SECONDS = 2;
 
   private final List<Replica> all;
-  private final String databaseName;
   private final boolean recorded;
   private final @Nullable RecordWatch watch;
   private final AtomicInteger turn = new AtomicInteger();
@@ -30,7 +27,6 @@ public final class Replicas {
         IntStream.range(0, pools.size())
             .mapToObj(i -> new Replica(databaseName + ".replicas[" + i + "]", pools.get(i)))
             .toList();
-    this.databaseName = databaseName;
     this.recorded = recorded;
     this.watch = watch;
   }
@@ -42,24 +38,19 @@ public final class Replicas {
   /**
    * Null if the primary must serve. It does during a move, when a replica may lack rows although
    * its record is the latest.
-   *
-   * @param earlier the one that the transaction has read, so that it does not go back in time
    */
-  @Nullable Binding open(
-      Database database, Mode mode, boolean fromReserve, @Nullable Replica earlier)
+  @Nullable Binding open(Database database, Mode mode, boolean fromReserve, List<Replica> allowed)
       throws SQLException {
-    List<Replica> usable = all.stream().filter(each -> each.state() == Replica.State.UP).toList();
+    List<Replica> usable =
+        allowed.stream().filter(each -> each.state() == Replica.State.UP).toList();
     if (usable.isEmpty()) {
       return null;
     }
     keepRecordFresh(database);
-    int first =
-        earlier != null && usable.contains(earlier)
-            ? usable.indexOf(earlier)
-            : turn.getAndIncrement();
+    int first = usable.size() == 1 ? 0 : turn.getAndIncrement();
     for (int i = 0; i < usable.size() && !isMoving(); i++) {
       Replica replica = usable.get(Math.floorMod(first + i, usable.size()));
-      Connection connection = replica.connect(fromReserve, own -> test(own, database));
+      Connection connection = connect(database, replica, fromReserve);
       if (connection != null && isMoving()) { // as the test has just found
         connection.close();
       } else if (connection != null) {
@@ -78,25 +69,48 @@ public final class Replicas {
   void keepRecordFresh(Database primary) throws SQLException {
     if (watch != null && watch.isDue()) {
       try (Connection connection = primary.borrow()) {
-        connection.setAutoCommit(true);
-        watch.reread(connection);
+        try {
+          watch.reread(connection);
+        } finally {
+          if (!connection.isClosed() && !connection.getAutoCommit()) {
+            connection.rollback();
+          }
+        }
       }
     }
   }
 
   /** Finds the replica's state without waiting for a caller. */
   public void probe(Database primary, Replica replica) throws SQLException {
-    Connection connection = replica.connect(true, own -> test(own, primary));
+    Connection connection = connect(primary, replica, true);
     if (connection != null) {
       connection.close();
     }
   }
 
-  private Replica.State test(Connection replica, Database database) throws SQLException {
-    if (!recorded) {
-      return replica.isValid(PING_SECONDS) ? Replica.State.UP : Replica.State.DOWN;
+  /** Null if the replica cannot serve now. What this throws is a fault of the primary. */
+  private @Nullable Connection connect(Database primary, Replica replica, boolean fromReserve)
+      throws SQLException {
+    Replica.Contact contact = replica.connect(fromReserve, recorded);
+    if (contact == null) {
+      return null;
     }
-    Stored own = RecordTable.read(replica, databaseName);
+    Replica.State found;
+    try {
+      found = judge(contact.stored(), primary);
+    } catch (SQLException | RuntimeException e) {
+      Failures.after(e, contact.connection());
+      throw e;
+    }
+    replica.note(found);
+    if (found == Replica.State.UP) {
+      return contact.connection();
+    }
+    contact.connection().close();
+    return null;
+  }
+
+  private Replica.State judge(@Nullable Stored own, Database database) throws SQLException {
     if (watch == null) {
       return own == null ? Replica.State.UP : Replica.State.FOREIGN;
     }

@@ -187,17 +187,16 @@ public final class Session {
     return holdings.readsReplicas();
   }
 
+  /**
+   * Not left to the server: MySQL grants a shared lock on a replica, where it holds up no writer.
+   */
   private void keepToPrimaries() throws SQLException {
-    if (homeUsed && holdings.shared().stream().anyMatch(held -> held.replica != null)) {
-      throw needsPrimary();
+    if (homeUsed && holdings.hasTakenReplica()) {
+      throw new Refusal(
+          Refusal.Reason.SECOND_DATABASE,
+          "This transaction is read-only and has read a replica, so it cannot take a lock or run a statement that may write. Remove readOnly from it.");
     }
     holdings.restartReplicas(false);
-  }
-
-  private static Refusal needsPrimary() {
-    return new Refusal(
-        Refusal.Reason.SECOND_DATABASE,
-        "This transaction is read-only and has read a replica, so it cannot write or take a lock. Remove readOnly from it.");
   }
 
   private boolean followsTransaction(Set<SessionUse> uses) {
@@ -214,13 +213,10 @@ public final class Session {
         checkMayMix();
       }
     }
-    if (changesRows && readsReplicas() && !homeUsed) {
+    if (changesRows && readsReplicas()) {
       keepToPrimaries();
     }
     Binding binding = choose(database, writes);
-    if (changesRows && binding.replica != null && database.dialect() == Dialect.H2) {
-      throw needsPrimary(); // H2 does not hold a connection to being read-only
-    }
     binding.checkRecordForStatement(writes);
     layout.check(binding, writes);
     if (mode.autoCommit()) {
@@ -348,7 +344,7 @@ public final class Session {
         && String.valueOf(error.getSQLState()).startsWith("40")) {
       doom = error;
     }
-    return binding.database.named(error);
+    return binding.named(error);
   }
 
   /** Ends a statement's hold. An idle loan goes back to its pool; the home stays. */
@@ -438,8 +434,8 @@ public final class Session {
       }
       forgetTransaction();
     }
-    if (hasReplicas && wanted.isReadOnlyTransaction() != mode.isReadOnlyTransaction()) {
-      holdings.restartReplicas(wanted.isReadOnlyTransaction());
+    if (hasReplicas && wanted.allowsReplicas() != mode.allowsReplicas()) {
+      holdings.restartReplicas(wanted.allowsReplicas());
     }
     for (Binding binding : holdings.shared()) {
       binding.apply(wanted);
@@ -479,7 +475,7 @@ public final class Session {
     }
     Failures.each(ending, commit ? each -> each.end(true) : each -> each.end(false));
     forgetTransaction();
-    holdings.restartReplicas(hasReplicas && mode.isReadOnlyTransaction());
+    holdings.restartReplicas(hasReplicas && mode.allowsReplicas());
     holdings.returnIdleLoans();
   }
 

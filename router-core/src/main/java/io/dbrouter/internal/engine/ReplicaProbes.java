@@ -28,8 +28,10 @@ final class ReplicaProbes {
   private static void probe(Database database, Replica replica) {
     try {
       database.replicas().probe(database, replica);
-    } catch (SQLException e) {
-      log.debug("A connection to {} cannot be closed.", replica.name(), e);
+    } catch (SQLException | RuntimeException e) {
+      // Callers meet the primary's faults themselves. The message may quote a URL.
+      log.debug(
+          "{} cannot be compared with its primary: {}", replica.name(), e.getClass().getName());
     }
   }
 

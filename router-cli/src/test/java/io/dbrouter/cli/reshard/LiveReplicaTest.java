@@ -1,0 +1,130 @@
+package io.dbrouter.cli.reshard;
+
+import static io.dbrouter.testing.ReplicaServer.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.dbrouter.cli.reshard.Cluster.Yml;
+import io.dbrouter.cli.reshard.RunningApplication.AnySql;
+import io.dbrouter.internal.connection.Replica;
+import io.dbrouter.internal.connection.Replica.State;
+import io.dbrouter.testing.ReplicaServer;
+import io.dbrouter.testing.TestDatabase;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.ibatis.session.SqlSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A live move of databases with real replicas, which are held back at the worst moments. */
+class LiveReplicaTest {
+  private static final String COUNT = "SELECT COUNT(*) FROM orders";
+
+  @Test
+  void primariesServeFromStartToFinishAndUntilTheReplicasHaveCaughtUp(@TempDir Path folder)
+      throws Exception {
+    Optional<ReplicaServer> configured = ReplicaServer.open();
+    assumeTrue(configured.isPresent(), "TEST_DB_REPLICA_URL names no replica");
+    try (ReplicaServer replica = configured.get();
+        Cluster cluster =
+            new Cluster(
+                folder, Cluster.ORDERS, Cluster.ORDER_TABLES, number -> replica.primary())) {
+      Growth growth = Growth.of(cluster, yml(cluster, 2, replica), yml(cluster, 3, replica));
+      long user =
+          growth
+              .users(1, true)
+              .filter(each -> growth.to().home("orders", each).startsWith("3."))
+              .findFirst()
+              .orElseThrow();
+      String note = "SELECT note FROM orders WHERE user_id = " + user;
+      String change = "UPDATE orders SET note = '%s' WHERE user_id = " + user;
+
+      replica.freeze();
+      try (RunningApplication old = new RunningApplication(growth.from())) {
+        old.write(change.formatted("before"));
+        await(() -> readOnly(old, note).equals("n" + user));
+        try (SqlSession early = beginReadOnly(old)) {
+          assertThat(read(early, note)).isEqualTo("n" + user);
+          growth.succeed("start");
+          await(() -> readOnly(old, note).equals("before"));
+          old.engine().stop(); // or the switch would wait for this instance
+          growth.succeed("switch");
+          assertThatThrownBy(() -> read(early, note + " AND id > 0"))
+              .hasMessageContaining("Run it again from its start");
+        }
+      }
+
+      try (RunningApplication app = new RunningApplication(growth.to())) {
+        for (String step : List.of("revert", "switch")) {
+          growth.succeed(step);
+          // The replicas' records are the latest, and only their rows are not.
+          replica.freeze();
+          awaitAll(app, State.UP);
+          app.write(change.formatted(step));
+          assertThat(readOnly(app, note)).isEqualTo(step);
+          assertThat(readOnly(app, COUNT)).isEqualTo("" + Growth.USERS);
+        }
+
+        growth.succeed("finish");
+        app.write(change.formatted("finish"));
+        assertThat(readOnly(app, note)).isEqualTo("finish");
+        assertThat(readOnly(app, COUNT)).isEqualTo("" + Growth.USERS);
+        awaitAll(app, State.BEHIND);
+        assertThat(app.engine().databases().replicas()).extracting(Replica::uses).containsOnly(0L);
+
+        replica.freeze();
+        awaitAll(app, State.UP);
+        app.write(change.formatted("n" + user));
+        await(() -> readOnly(app, note).equals("finish"));
+        assertThat(readOnly(app, COUNT)).isEqualTo("" + Growth.USERS);
+      }
+      cluster.assertUsersLieAs(growth.to(), Growth.USERS);
+    }
+  }
+
+  private static Yml yml(Cluster cluster, int dbCount, ReplicaServer replica) {
+    return cluster.yml(
+        dbCount,
+        2,
+        "jump",
+        text -> {
+          for (int number = 1; number <= dbCount; number++) {
+            TestDatabase database = cluster.database(number);
+            String url = "url: '" + database.url() + "'";
+            text =
+                text.replace(
+                    url, url + ", replicas: [{url: '" + replica.copyOf(database).url() + "'}]");
+          }
+          return text;
+        });
+  }
+
+  private static void awaitAll(RunningApplication app, State state) {
+    await(
+        () -> app.engine().databases().replicas().stream().allMatch(each -> each.state() == state));
+  }
+
+  private static SqlSession beginReadOnly(RunningApplication app) {
+    SqlSession session = app.open(false);
+    try {
+      session.getConnection().setReadOnly(true);
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+    return session;
+  }
+
+  private static String read(SqlSession session, String sql) {
+    return String.valueOf(
+        session.getMapper(AnySql.class).read(sql).get(0).values().iterator().next());
+  }
+
+  private static String readOnly(RunningApplication app, String sql) {
+    try (SqlSession session = beginReadOnly(app)) {
+      return read(session, sql);
+    }
+  }
+}
