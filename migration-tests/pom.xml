@@ -67,6 +67,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.mybatis.spring.boot</groupId>
+      <artifactId>mybatis-spring-boot-starter-test</artifactId>
+      <version>${mybatis-starter.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.flywaydb</groupId>
       <artifactId>flyway-mysql</artifactId>
       <scope>test</scope>
@@ -100,12 +106,12 @@
       <id>boot4</id>
       <properties>
         <suite.boot.version>4.2.0</suite.boot.version>
-        <mybatis-starter.version>4.1.0</mybatis-starter.version>
+        <mybatis-starter.version>4.0.1</mybatis-starter.version>
       </properties>
       <dependencies>
         <dependency>
           <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-flyway</artifactId>
+          <artifactId>spring-boot-starter-flyway-test</artifactId>
           <scope>test</scope>
         </dependency>
         <dependency>

@@ -195,6 +195,66 @@ class FlywayTest extends ProjectTest {
   }
 
   @Test
+  void settingsLastAsLongInEveryDatabaseAsInTheDefaultOne() {
+    assumeTrue(SERVER.kind() != Server.Kind.H2, "H2 computes no settings");
+    Layout layout = new Layout(1, 2, 2, TABLES);
+    project.migration(
+        "V2__settings",
+        SERVER.pick(
+            "",
+            "SET div_precision_increment = LEAST(7, 9), foreign_key_checks = 0;",
+            "SELECT set_config('shop.raise', '7', false);"));
+    project.migration(
+        "V3__use",
+        "UPDATE orders SET amount = "
+            + SERVER.pick(
+                "",
+                "@@div_precision_increment * @@foreign_key_checks;",
+                "current_setting('shop.raise')::int;"));
+
+    project.deploy(layout);
+
+    assertThat(project.stored(layout, "amount", "orders")).hasSize(USERS).containsOnly("7");
+  }
+
+  @Test
+  void aBlockThatDefinesATypeRunsEverywhereAndOneThatHidesItsTablesNowhere() {
+    assumeTrue(SERVER.kind() == Server.Kind.POSTGRESQL, "only PostgreSQL has DO blocks");
+    for (String body :
+        List.of(
+            "BEGIN DROP INDEX IF EXISTS by_amount; END",
+            "DECLARE t text; BEGIN FOR t IN SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
+                + " LOOP EXECUTE format('ALTER TABLE %I ADD c INT', t); END LOOP; END")) {
+      project.migration("V2__block", "DO $$ " + body + " $$;");
+      assertThat(project.failure(LAYOUT)).contains("does not name the tables");
+    }
+    project.migration(
+        "V2__block",
+        """
+        DO $$ BEGIN CREATE TYPE mood AS ENUM ('ok'); EXCEPTION WHEN duplicate_object THEN NULL; END $$;
+        ALTER TABLE orders ADD mood mood DEFAULT 'ok';
+        """);
+
+    project.deploy(LAYOUT);
+
+    assertThat(project.stored(LAYOUT, "mood", "orders")).hasSize(USERS).containsOnly("ok");
+  }
+
+  @Test
+  void aTableIsRenamedOrDroppedOnlyWhileItIsListed() {
+    project.deploy(LAYOUT);
+    project.migration("V2__rename", "ALTER TABLE line RENAME TO item;");
+
+    assertThat(project.failure(LAYOUT)).contains("list both names");
+    assertThat(project.failure(new Layout(0, 2, 2, TABLES.replace("line:", "item:"))))
+        .contains("List it again");
+
+    project.deploy(new Layout(0, 2, 2, TABLES + ", item: {column: user_id}"));
+
+    assertThat(project.stored(LAYOUT, "order_id", "item")).hasSize(USERS);
+  }
+
+  @Test
   void aTypeAFunctionAndATriggerLieInEveryDatabase() {
     assumeTrue(SERVER.kind() != Server.Kind.H2, "H2's triggers are Java classes");
     project.migration(

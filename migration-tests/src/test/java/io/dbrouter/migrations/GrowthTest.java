@@ -67,6 +67,7 @@ class GrowthTest extends ProjectTest {
   void noMigrationRunsDuringALiveMove() {
     assumeTrue(SERVER.kind() != Server.Kind.H2, "H2 has no live move");
     Layout grown = new Layout(0, 3, 2, TABLES);
+    project.migration("afterMigrate", "-- Statistics\nSELECT COUNT(*) FROM orders;");
     project.reshard(0, "start", LAYOUT, grown);
     project.deploy(grown);
 

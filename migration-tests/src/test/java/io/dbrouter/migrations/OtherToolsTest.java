@@ -53,6 +53,28 @@ class OtherToolsTest extends ProjectTest {
   }
 
   @Test
+  void continueOnErrorDoesNotHideATableThatLacksTheChange() {
+    project.deploy(LAYOUT);
+    project.db(1).execute("INSERT INTO orders_000 VALUES (50, 50, 1, 1), (51, 50, 1, 1)");
+    String[] init = {
+      NO_FLYWAY,
+      "spring.sql.init.mode=always",
+      "spring.sql.init.continue-on-error=true",
+      "spring.sql.init.schema-locations="
+          + project
+              .write("schema.sql", SCHEMA + "CREATE UNIQUE INDEX one ON orders (user_id);")
+              .toUri()
+    };
+
+    for (int starts = 0; starts < 2; starts++) {
+      assertThat(project.failure(LAYOUT, init)).contains("same outcome", "db01.orders_000");
+    }
+    project.db(1).execute("DELETE FROM orders_000 WHERE id = 51");
+    project.failure(LAYOUT, init); // the others have the index already
+    project.deploy(LAYOUT, init);
+  }
+
+  @Test
   void sqlInitReachesEveryTable() {
     project.deploy(
         LAYOUT,

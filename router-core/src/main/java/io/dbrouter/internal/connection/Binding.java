@@ -4,6 +4,7 @@ import io.dbrouter.internal.record.Epoch;
 import io.dbrouter.internal.record.Fence;
 import io.dbrouter.internal.record.RecordWatch;
 import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.sql.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -339,7 +340,7 @@ public final class Binding {
       try {
         cleanUps.get(i).close();
       } catch (Exception e) {
-        connection.abort(Runnable::run);
+        Jdbc.discard(connection);
       }
     }
   }

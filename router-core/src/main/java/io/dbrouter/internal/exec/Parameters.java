@@ -148,7 +148,7 @@ public final class Parameters implements IntFunction<@Nullable Object>, Setters 
   public String describe() {
     return IntStream.range(0, calls.length / 2)
         .filter(index -> setter(index) != null)
-        .mapToObj(this::apply)
+        .mapToObj(this)
         .map(
             value ->
                 value instanceof Source || value instanceof StreamValue

@@ -93,7 +93,9 @@ enum ValueKind {
       return Optional.of(
           (((Number) field.getClass().getMethod("getFlags").invoke(field)).intValue() & flags)
               != 0);
-    } catch (ReflectiveOperationException | InaccessibleObjectException | SQLException anotherDriver) {
+    } catch (ReflectiveOperationException
+        | InaccessibleObjectException
+        | SQLException anotherDriver) {
       return Optional.empty();
     }
   }

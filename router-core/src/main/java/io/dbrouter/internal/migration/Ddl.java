@@ -1,13 +1,16 @@
 package io.dbrouter.internal.migration;
 
 import io.dbrouter.internal.connection.Failures;
+import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.record.MigrationTable;
 import io.dbrouter.internal.record.MigrationTable.State;
 import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Jdbc;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +21,34 @@ import org.jspecify.annotations.Nullable;
  * @param inTransaction whether the caller has turned auto-commit off
  */
 record Ddl(Links links, @Nullable Journal journal, Dialect dialect, boolean inTransaction) {
+  /**
+   * Nothing resumes a script that has no journal, and its caller may ignore errors. So there every
+   * table gets its try, and only a failure that all share counts as an ordinary error.
+   */
   void onTables(List<Step> steps) throws SQLException {
+    List<SQLException> failures = new ArrayList<>();
     for (int i = 0; i < steps.size(); i++) {
       Step step = steps.get(i);
       String position = ", table " + (i + 1) + " of " + steps.size();
-      apply(step, connection -> Jdbc.execute(connection, step.sql()), true, position);
+      try {
+        apply(step, connection -> Jdbc.execute(connection, step.sql()), true, position);
+      } catch (SQLException e) {
+        if (journal != null) {
+          throw e;
+        }
+        failures.add(e);
+      }
+    }
+    Map<String, String> byKind = new LinkedHashMap<>();
+    failures.forEach(e -> byKind.putIfAbsent(e.getSQLState() + e.getErrorCode(), e.getMessage()));
+    if (byKind.size() == 1 && failures.size() == steps.size()) {
+      throw failures.get(0);
+    } else if (!failures.isEmpty()) {
+      throw new Misconfiguration(
+          "A statement has not had the same outcome on all tables. "
+              + String.join(" ", byKind.values()),
+          "Make those tables like the others, and start again.",
+          failures.get(0));
     }
   }
 

@@ -119,12 +119,7 @@ final class Link implements AutoCloseable {
   @Override
   public void close() throws SQLException {
     if (hasSettings && database.dialect() != Dialect.H2) {
-      connection.abort(Runnable::run); // the application must not inherit foreign_key_checks = 0
-      try {
-        connection.close();
-      } catch (SQLException expected) {
-        // The pool has noticed, and replaces it.
-      }
+      Jdbc.discard(connection); // the application must not inherit foreign_key_checks = 0
       return;
     }
     try (connection) {

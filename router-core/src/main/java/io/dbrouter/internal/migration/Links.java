@@ -20,7 +20,7 @@ final class Links implements AutoCloseable {
   private final List<Setting> settings = new ArrayList<>();
   private boolean autoCommit = true;
 
-  private record Setting(Link.Action action, boolean isLocal) {}
+  private record Setting(Order action, boolean isLocal) {}
 
   Links(Databases databases) {
     this.databases = databases;
@@ -43,12 +43,16 @@ final class Links implements AutoCloseable {
     return to(databases.defaultDatabase());
   }
 
-  void set(Link.Action setting, boolean isLocal) throws SQLException {
+  void set(Order setting, boolean isLocal) throws SQLException {
     toDefault();
     for (Link link : open.values()) {
       link.set(setting);
     }
     settings.add(new Setting(setting, isLocal));
+  }
+
+  boolean hasSettings() {
+    return !settings.isEmpty();
   }
 
   void setAutoCommit(boolean wanted) throws SQLException {
@@ -82,13 +86,12 @@ final class Links implements AutoCloseable {
     Failures.each(inCommitOrder(), database -> to(database).end(commit));
   }
 
-  int settingCount() {
-    return settings.size();
-  }
-
-  /** The migration tool resets the default database's connection itself. */
-  void reset(int keptSettings) throws SQLException {
-    settings.subList(Math.min(keptSettings, settings.size()), settings.size()).clear();
+  /**
+   * After a migration, the tool gives the default database's connection its role and schema back.
+   * The others get theirs by being opened anew.
+   */
+  void reset() throws SQLException {
+    settings.removeIf(setting -> setting.action().choosesRoleOrSchema());
     close(name -> !name.equals(databases.defaultDatabase().name()));
   }
 

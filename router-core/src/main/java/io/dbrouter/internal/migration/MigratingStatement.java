@@ -148,8 +148,11 @@ final class MigratingStatement implements Proxies.Handler {
       closePhysical();
       try {
         migrator.run(this);
-      } catch (RoutingException e) { // tools say which line failed only after an SQLException
-        throw new SQLException(e.getMessage(), e);
+      } catch (RoutingException e) {
+        if (!migrator.isInMigration()) {
+          throw e; // which continue-on-error does not swallow
+        }
+        throw new SQLException(e.getMessage(), e); // so that the tool says which line failed
       }
       submitted = true;
       hasCount = true;

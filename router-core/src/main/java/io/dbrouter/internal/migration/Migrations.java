@@ -15,6 +15,7 @@ import io.dbrouter.internal.sql.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 
@@ -46,7 +47,14 @@ public record Migrations(
   }
 
   Targets targets() throws SQLException {
-    return new Targets(topology, databases.dialect(), databases.distinct().size() > 1);
+    Database first = databases.get(0);
+    RecordTable.Stored stored =
+        aside(first, connection -> RecordTable.read(connection, first.name()));
+    return new Targets(
+        topology,
+        databases.dialect(),
+        databases.distinct().size() > 1,
+        stored == null ? Set.of() : stored.record().layout().listed().keySet());
   }
 
   /** Whether a data source that is not the router's leads to one of the shard databases. */

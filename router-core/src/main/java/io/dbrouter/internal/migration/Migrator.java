@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * never holds the locks of many.
  */
 final class Migrator implements Lender, AutoCloseable {
+  private static final String HARMLESS_TO_MOVE =
+      "(?is)(\\s|--[^\\n]*+|/\\*[^!].*?\\*/)*+(SELECT|GRANT|REVOKE|ANALYZE)\\b.*";
+
   private final Migrations migrations;
   private final Databases databases;
   private final Dialect dialect;
@@ -39,6 +42,7 @@ final class Migrator implements Lender, AutoCloseable {
   private @Nullable LogicalConnection routed;
   private Pending pending = Pending.NOTHING;
   private boolean schemasChecked;
+  private boolean moveChecked;
   private SessionValues values = new SessionValues();
 
   /** Whether the running statement leaves out the databases that an earlier try has changed. */
@@ -47,7 +51,6 @@ final class Migrator implements Lender, AutoCloseable {
   /** Null outside a migration, where statements run as they come. */
   private @Nullable Journal journal;
 
-  private int settingsBefore;
   private @Nullable Exception doom;
 
   /** What the open transactions hold. Copies get transactions of their own: see the journal. */
@@ -74,7 +77,7 @@ final class Migrator implements Lender, AutoCloseable {
     commit();
     links.setAutoCommit(true);
     try {
-      settingsBefore = links.settingCount();
+
       values = new SessionValues();
       journal = new Journal(links, databases, script, rank);
     } finally {
@@ -96,7 +99,7 @@ final class Migrator implements Lender, AutoCloseable {
     if (stored != null && stored.record().move() != null) {
       throw new Misconfiguration(
           "Rows are being moved between shards, and the move would not see what a migration changes.",
-          "Finish or abort the move first. Until then, deploy no new migration, and turn spring.sql.init off.");
+          "Finish or abort the move first. Until then, deploy no new migration, and turn off spring.sql.init and callbacks that change listed tables.");
     }
   }
 
@@ -125,7 +128,7 @@ final class Migrator implements Lender, AutoCloseable {
     migrations.catalogs().periodTables().setMigrating(null);
     closeRouted();
     links.end(true);
-    links.reset(settingsBefore);
+    links.reset();
   }
 
   void run(Order order) throws SQLException {
@@ -140,8 +143,11 @@ final class Migrator implements Lender, AutoCloseable {
       commit();
     } else if (target instanceof Target.Setting setting) {
       schemasChecked = false;
-      if (journal == null && order.isPrepared()) {
-        order.runOn(toDefault()); // the tool's own, such as its role in that database
+      // The tool restores the default database's settings. The others need that only after a
+      // change.
+      if (order.isPrepared()
+          && (order.choosesRoleOrSchema() || (journal == null && !links.hasSettings()))) {
+        order.runOn(toDefault());
       } else {
         links.set(order, setting.isLocal());
       }
@@ -189,10 +195,11 @@ final class Migrator implements Lender, AutoCloseable {
 
   private void runSpread(Order order, Target target) throws SQLException {
     try {
+      if (journal == null && !moveChecked && !order.sql().matches(HARMLESS_TO_MOVE)) {
+        checkNoMove();
+        moveChecked = true;
+      }
       if (!schemasChecked) {
-        if (journal == null) {
-          checkNoMove();
-        }
         for (Database database : databases.distinct()) {
           links.to(database).checkSchema();
         }
@@ -348,6 +355,10 @@ final class Migrator implements Lender, AutoCloseable {
 
   private boolean inTransaction() {
     return !autoCommit || inBlock;
+  }
+
+  boolean isInMigration() {
+    return journal != null;
   }
 
   boolean isAutoCommit() {

@@ -24,6 +24,10 @@ interface Order extends Link.Action {
         && !sql().matches("(?is).*\\b(INSERT|UPDATE|DELETE|MERGE)\\b.*");
   }
 
+  default boolean choosesRoleOrSchema() {
+    return sql().matches("(?is).*\\b(ROLE|search_path|SCHEMA)\\b.*");
+  }
+
   /** As a batch of one, which the router always runs in parts. */
   void runInParts(Connection connection) throws SQLException;
 }

@@ -17,6 +17,7 @@ import io.dbrouter.internal.sql.Jdbc;
 import io.dbrouter.internal.sql.Sentence;
 import io.dbrouter.internal.sql.SessionUse;
 import io.dbrouter.internal.sql.Source;
+import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Syntax;
 import io.dbrouter.internal.sql.Tokens;
 import java.sql.Connection;
@@ -33,8 +34,9 @@ import org.jspecify.annotations.Nullable;
  * Finds a statement's {@link Target} from its text, and refuses what would reach only some tables.
  *
  * @param isSpread whether there is more than one database
+ * @param recorded the tables that the layout record lists, in lower case
  */
-record Targets(Topology topology, Dialect dialect, boolean isSpread) {
+record Targets(Topology topology, Dialect dialect, boolean isSpread, Set<String> recorded) {
   private static final Set<String> ROUTINES = Tokens.words("FUNCTION PROCEDURE AGGREGATE ALIAS");
   private static final Set<String> WITH_BODIES =
       Tokens.words("FUNCTION PROCEDURE AGGREGATE ALIAS TRIGGER EVENT RULE");
@@ -44,6 +46,18 @@ record Targets(Topology topology, Dialect dialect, boolean isSpread) {
   private static final Target UNREAD = new Target.Once(false, true, Set.of());
   private static final Target UNLISTED_DDL = new Target.Once(false, false, Set.of());
   private static final String PLAIN_STATEMENTS = "Write plain statements, one after another.";
+
+  private static final Pattern DEFINES_SHARED =
+      Pattern.compile(
+          "(?i)\\b(CREATE|ALTER|DROP)\\s+(OR\\s+REPLACE\\s+)?(TYPE|DOMAIN|SEQUENCE|EXTENSION|FUNCTION|PROCEDURE)\\b");
+  private static final Pattern USES_TABLES =
+      Pattern.compile("(?i)\\b(TABLE|INDEX|TRIGGER|VIEW|INSERT|UPDATE|DELETE)\\b");
+
+  /** An index by its name alone, or statements that are built from the catalog. */
+  private static final Pattern HIDES_TABLES =
+      Pattern.compile(
+          "(?is)(?:;|\\bBEGIN|\\bTHEN|\\bLOOP)\\s*(?:DROP|ALTER)\\s+(?:INDEX|TRIGGER)\\b(?![^;]*\\bON\\b)"
+              + "|\\b(?:information_schema|pg_class|pg_tables)\\b.*\\bLOOP\\b.*\\bEXECUTE\\b(?!\\s+(?:FUNCTION|PROCEDURE))");
 
   Target of(String sql) {
     try {
@@ -99,7 +113,23 @@ record Targets(Topology topology, Dialect dialect, boolean isSpread) {
 
   private Target code(Tokens tokens, String what) {
     checkNone(Mentions.anywhere(tokens.sql(), topology), what, PLAIN_STATEMENTS);
-    return UNREAD;
+    checkNamesItsTables(tokens.sql());
+    if (!DEFINES_SHARED.matcher(tokens.sql()).find()) {
+      return UNREAD;
+    } else if (USES_TABLES.matcher(tokens.sql()).find()) {
+      throw refusal(
+          "has code that defines something for every database, and also changes tables.",
+          PLAIN_STATEMENTS);
+    }
+    return new Target.Shared(tokens);
+  }
+
+  private static void checkNamesItsTables(String code) {
+    if (HIDES_TABLES.matcher(code).find()) {
+      throw refusal(
+          "has code that does not name the tables that it changes, so they may be listed ones.",
+          PLAIN_STATEMENTS);
+    }
   }
 
   private @Nullable Target tableless(Tokens tokens, int object) {
@@ -162,7 +192,7 @@ record Targets(Topology topology, Dialect dialect, boolean isSpread) {
     Analysis analysis = Analysis.of(tokens.sql(), dialect, topology);
     Sentence.Kind kind = analysis.syntax().statements().get(0).kind();
     checkNamesAreLogical(analysis);
-    if (analysis.sharded().isEmpty() && setsSequence(tokens)) {
+    if (analysis.sharded().isEmpty() && calls(tokens, "setval")) {
       return new Target.Shared(tokens);
     } else if (analysis.sharded().isEmpty() && analysis.broadcast().isEmpty()) {
       return isSetting(analysis)
@@ -178,18 +208,32 @@ record Targets(Topology topology, Dialect dialect, boolean isSpread) {
     return definition(DdlStatement.of("this statement", analysis));
   }
 
-  private static boolean setsSequence(Tokens tokens) {
+  private static boolean calls(Tokens tokens, String function) {
     return tokens.is(0, "SELECT")
         && tokens.isName(1)
-        && tokens.foldedName(tokens.lastName(1)).equals("setval");
+        && tokens.foldedName(tokens.lastName(1)).equals(function);
   }
 
-  /** A variable that is computed could get another value in each database. */
   private static boolean isSetting(Analysis analysis) {
     Tokens tokens = analysis.syntax().tokens();
+    Set<SessionUse> uses = analysis.sessionUses();
+    if (uses.contains(SessionUse.SETS_VARIABLE) && tokens.find("(", 0) >= 0) {
+      checkSetsOnlyVariables(tokens);
+      return false; // it could get another value in each database
+    }
     return tokens.is(0, "RESET")
-        || analysis.sessionUses().contains(SessionUse.LOCAL_SETTING)
-        || (analysis.sessionUses().contains(SessionUse.SETTING) && tokens.find("(", 0) < 0);
+        || uses.contains(SessionUse.LOCAL_SETTING)
+        || uses.contains(SessionUse.SETTING)
+        || calls(tokens, "set_config");
+  }
+
+  private static void checkSetsOnlyVariables(Tokens tokens) {
+    for (Span assignment : tokens.parts(new Span(1, tokens.size()), ",")) {
+      if (tokens.is(0, "SET") && !tokens.oneLine(assignment).matches("@[^@].*")) {
+        throw refusal(
+            "computes a variable, and also changes a setting.", "Write one SET for each.");
+      }
+    }
   }
 
   private void checkNamesAreLogical(Analysis analysis) {
@@ -199,7 +243,13 @@ record Targets(Topology topology, Dialect dialect, boolean isSpread) {
       boolean saysWhere =
           source.schema() >= 0
               && !analysis.syntax().tokens().foldedName(source.schema()).equals("public");
-      if (table != null && isSpread && !saysWhere) {
+      if (topology.find(name) == null && recorded.contains(Tables.fold(name))) {
+        throw refusal(
+            "names "
+                + name
+                + ", which the databases hold as a listed table, while db-router.tables does not list it.",
+            "List it again, until this migration has run everywhere.");
+      } else if (table != null && isSpread && !saysWhere) {
         throw refusal(
             "names the physical table " + name + ", and would reach it in one database only.",
             "Write " + table.name() + ".");
@@ -230,7 +280,7 @@ record Targets(Topology topology, Dialect dialect, boolean isSpread) {
         || (isSpread && !analysis.unlisted().isEmpty())) {
       throw refusal(
           "names tables that are not spread alike, or fills a listed table as it creates it.",
-          "Write one statement for each table. A foreign key can point at a broadcast table, but not at an unlisted one.");
+          "Write one statement for each table. To rename a table, list both names alike. A foreign key can point at a broadcast table, but not at an unlisted one.");
     }
     return new Target.Definition(statement);
   }
@@ -282,6 +332,7 @@ record Targets(Topology topology, Dialect dialect, boolean isSpread) {
     }
     if (!code.isEmpty()) {
       checkNone(Mentions.anywhere(sql + code, topology), "runs code", PLAIN_STATEMENTS);
+      checkNamesItsTables(code.toString());
     }
   }
 

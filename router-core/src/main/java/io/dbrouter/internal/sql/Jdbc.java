@@ -65,4 +65,14 @@ public final class Jdbc {
       throws SQLException {
     return rows(connection, sql, values).stream().map(row -> row.get(0)).toList();
   }
+
+  /** Closes a pooled connection for good. A pool would hand out one that was only aborted. */
+  public static void discard(Connection connection) throws SQLException {
+    connection.abort(Runnable::run);
+    try (connection) {
+      execute(connection, "SELECT 1");
+    } catch (SQLException expected) {
+      // The pool has seen this error, and replaces the connection.
+    }
+  }
 }
