@@ -202,15 +202,12 @@ class FlywayTest extends ProjectTest {
         "V2__settings",
         SERVER.pick(
             "",
-            "SET div_precision_increment = LEAST(7, 9), foreign_key_checks = 0;",
+            "SET div_precision_increment = LEAST(7, 9);",
             "SELECT set_config('shop.raise', '7', false);"));
     project.migration(
         "V3__use",
         "UPDATE orders SET amount = "
-            + SERVER.pick(
-                "",
-                "@@div_precision_increment * @@foreign_key_checks;",
-                "current_setting('shop.raise')::int;"));
+            + SERVER.pick("", "LENGTH(1 / 3) - 2;", "current_setting('shop.raise')::int;"));
 
     project.deploy(layout);
 

@@ -101,7 +101,8 @@ class ResumptionTest extends ProjectTest {
               .formatted(column, RAISE));
       AtomicInteger left = new AtomicInteger((version - 2) * STRIDE + defaultDatabase * STRIDE / 2);
       DyingDriver.diesWhen(step -> left.getAndDecrement() == 0);
-      catchThrowable(() -> project.deploy(layout, DYING));
+      Throwable failure = catchThrowable(() -> project.deploy(layout, DYING));
+      assertThat(failure == null || DyingDriver.hasDied()).as("only the kill fails it").isTrue();
 
       resume(layout, column);
 

@@ -109,7 +109,10 @@ final class MigratingStatement implements Proxies.Handler {
     }
     return switch (name) {
       case "getUpdateCount" -> hasCount ? 0 : -1;
-      case "getMoreResults" -> hasCount = false;
+      case "getMoreResults" -> {
+        hasCount = false;
+        yield false;
+      }
       case "getResultSet", "getWarnings", "clearWarnings", "cancel" -> null;
       default ->
           throw new SQLFeatureNotSupportedException(

@@ -9,6 +9,7 @@ import io.dbrouter.internal.connection.RoutingDataSource;
 import io.dbrouter.internal.connection.Work;
 import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.record.LayoutRecord;
 import io.dbrouter.internal.record.MigrationTable;
 import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.sql.Jdbc;
@@ -47,14 +48,20 @@ public record Migrations(
   }
 
   Targets targets() throws SQLException {
-    Database first = databases.get(0);
-    RecordTable.Stored stored =
-        aside(first, connection -> RecordTable.read(connection, first.name()));
+
     return new Targets(
         topology,
         databases.dialect(),
         databases.distinct().size() > 1,
-        stored == null ? Set.of() : stored.record().layout().listed().keySet());
+        layoutRecord().map(record -> record.layout().listed().keySet()).orElse(Set.of()));
+  }
+
+  /** The first database's, as it is now. */
+  Optional<LayoutRecord> layoutRecord() throws SQLException {
+    Database first = databases.get(0);
+    return aside(
+            first, connection -> Optional.ofNullable(RecordTable.read(connection, first.name())))
+        .map(RecordTable.Stored::record);
   }
 
   /** Whether a data source that is not the router's leads to one of the shard databases. */

@@ -11,8 +11,8 @@ import io.dbrouter.internal.connection.LogicalConnection;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.plan.BroadcastUse;
+import io.dbrouter.internal.record.LayoutRecord;
 import io.dbrouter.internal.record.MigrationTable.State;
-import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -93,10 +93,7 @@ final class Migrator implements Lender, AutoCloseable {
   }
 
   private void checkNoMove() throws SQLException {
-    Database first = databases.get(0);
-    RecordTable.Stored stored =
-        Migrations.aside(first, connection -> RecordTable.read(connection, first.name()));
-    if (stored != null && stored.record().move() != null) {
+    if (migrations.layoutRecord().map(LayoutRecord::move).isPresent()) {
       throw new Misconfiguration(
           "Rows are being moved between shards, and the move would not see what a migration changes.",
           "Finish or abort the move first. Until then, deploy no new migration, and turn off spring.sql.init and callbacks that change listed tables.");
