@@ -16,6 +16,7 @@
   <modules>
     <module>harness</module>
     <module>plain</module>
+    <module>by-hand</module>
     <module>db-router</module>
     <module>dynamic-datasource</module>
     <module>bugstack</module>

@@ -8,6 +8,7 @@ import io.dbrouter.benchmarks.harness.Batch;
 import io.dbrouter.benchmarks.harness.Contender;
 import io.dbrouter.benchmarks.harness.Order;
 import io.dbrouter.benchmarks.harness.Orders;
+import io.dbrouter.benchmarks.harness.Setup;
 import io.dbrouter.benchmarks.harness.Store;
 import io.dbrouter.testing.Server;
 import java.util.ArrayList;
@@ -92,8 +93,7 @@ public class Application {
   public static void main(String[] args) throws Exception {
     Contender.serve(
         Application.class,
-        2,
-        4,
+        Setup.of(args),
         shards -> {
           List<String> settings =
               new ArrayList<>(

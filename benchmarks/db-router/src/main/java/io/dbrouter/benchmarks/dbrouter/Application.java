@@ -1,13 +1,16 @@
 package io.dbrouter.benchmarks.dbrouter;
 
+import io.dbrouter.AcrossDatabases;
 import io.dbrouter.AllShards;
 import io.dbrouter.DBRouter;
 import io.dbrouter.benchmarks.harness.Contender;
 import io.dbrouter.benchmarks.harness.Order;
 import io.dbrouter.benchmarks.harness.Orders;
+import io.dbrouter.benchmarks.harness.Setup;
 import io.dbrouter.benchmarks.harness.Store;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import org.apache.ibatis.annotations.Mapper;
 import org.apache.ibatis.annotations.Param;
@@ -28,25 +31,56 @@ public class Application {
     @AllShards
     @Select(LARGEST)
     List<Order> largest(@Param("offset") int offset, @Param("limit") int limit);
+
+    @Override
+    @AllShards
+    @Select(BY_NOTE)
+    List<Order> countByNote();
+  }
+
+  @Mapper
+  interface UnannotatedOrders extends Orders {}
+
+  /** A bean of its own, so that the store needs no proxy. */
+  static class Everywhere {
+    @AcrossDatabases
+    public int run(IntSupplier work) {
+      return work.getAsInt();
+    }
   }
 
   @Bean
-  Store store(RoutedOrders orders, TransactionTemplate transaction) {
-    return new Store(orders, transaction);
+  Everywhere everywhere() {
+    return new Everywhere();
   }
 
-  /** The arguments, if any, are the two counts. */
+  @Bean
+  Store store(
+      RoutedOrders routed, UnannotatedOrders plain, TransactionTemplate template, Everywhere all) {
+    return new Store(routed, template) {
+      @Override
+      protected Orders unannotated() {
+        return plain;
+      }
+
+      @Override
+      public int acrossDatabases(IntSupplier work) {
+        return all.run(() -> super.acrossDatabases(work));
+      }
+    };
+  }
+
   public static void main(String[] args) throws Exception {
     Contender.serve(
         Application.class,
-        args.length > 0 ? Integer.parseInt(args[0]) : 2,
-        args.length > 0 ? Integer.parseInt(args[1]) : 4,
+        Setup.of(args),
         shards -> {
           List<String> properties =
               new ArrayList<>(
                   List.of(
                       "db-router.db-count=" + shards.databases().size(),
                       "db-router.tb-count=" + shards.tbCount(),
+                      "db-router.schema=classpath:orders.sql",
                       "db-router.tables.orders.column=user_id",
                       "db-router.datasource-defaults.username=" + shards.databases().get(0).user(),
                       "db-router.datasource-defaults.password="

@@ -6,6 +6,7 @@ import com.baomidou.mybatisplus.extension.plugins.inner.DynamicTableNameInnerInt
 import io.dbrouter.benchmarks.harness.Contender;
 import io.dbrouter.benchmarks.harness.Order;
 import io.dbrouter.benchmarks.harness.Orders;
+import io.dbrouter.benchmarks.harness.Setup;
 import io.dbrouter.benchmarks.harness.Store;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,8 +73,7 @@ public class Application {
   public static void main(String[] args) throws Exception {
     Contender.serve(
         Application.class,
-        2,
-        4,
+        Setup.of(args),
         shards -> {
           List<String> properties =
               new ArrayList<>(

@@ -2,7 +2,7 @@ package io.dbrouter.benchmarks.harness;
 
 import java.util.List;
 
-/** Several orders of one user. */
+/** Several orders. Contenders that route by an annotation read {@code userId}. */
 public final class Batch {
   private final long userId;
   private final List<Order> rows;

@@ -6,10 +6,14 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.apache.ibatis.session.ExecutorType;
+import org.apache.ibatis.session.SqlSession;
+import org.apache.ibatis.session.SqlSessionFactory;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
+import org.springframework.beans.factory.BeanFactory;
 
 /**
  * The cases. Users 1 to 1,000 each have one order at the start, with their own number as its id.
@@ -19,14 +23,16 @@ public class Calls {
   static final int USERS = 1_000;
 
   private static final AtomicLong ID_BLOCKS = new AtomicLong();
-  private static final AtomicReference<@Nullable Store> SERVED = new AtomicReference<>();
+  private static final AtomicReference<@Nullable BeanFactory> SERVED = new AtomicReference<>();
 
-  private final Store store = requireNonNull(SERVED.get());
+  private final BeanFactory beans = requireNonNull(SERVED.get());
+  private final Store store = beans.getBean(Store.class);
+  private final Orders unannotated = store.unannotated();
   private long nextId = ID_BLOCKS.incrementAndGet() << 32;
   private int turn = (int) ID_BLOCKS.get() * 379; // so that threads do not move in step
 
-  static void serve(Store store) {
-    SERVED.set(store);
+  static void serve(BeanFactory beans) {
+    SERVED.set(beans);
   }
 
   private long nextUser() {
@@ -37,6 +43,12 @@ public class Calls {
   public Order select() {
     long user = nextUser();
     return store.call(user, orders -> orders.find(new Order(user, user)));
+  }
+
+  @Benchmark
+  public Order selectUnannotated() {
+    long user = nextUser();
+    return unannotated.find(new Order(user, user));
   }
 
   /** Touches one table in any layout, which tells the router's cost from the database's. */
@@ -85,6 +97,38 @@ public class Calls {
             orders.addAll(
                 new Batch(
                     user, Stream.generate(() -> new Order(nextId++, user)).limit(count).toList())));
+  }
+
+  private List<Order> oneForEachUser() {
+    return Stream.generate(() -> new Order(nextId++, nextUser())).limit(USERS).toList();
+  }
+
+  /** One INSERT of 1,000 rows. */
+  @Benchmark
+  public int insertMixedKeys() {
+    return store.acrossDatabases(() -> unannotated.addAll(new Batch(0, oneForEachUser())));
+  }
+
+  /** 1,000 INSERTs through MyBatis's batch executor. */
+  @Benchmark
+  public int insertMixedBatch() {
+    SqlSessionFactory sessions = beans.getBean(SqlSessionFactory.class);
+    Class<? extends Orders> type =
+        unannotated.getClass().getInterfaces()[0].asSubclass(Orders.class);
+    return store.acrossDatabases(
+        () -> {
+          try (SqlSession session = sessions.openSession(ExecutorType.BATCH)) {
+            oneForEachUser().forEach(session.getMapper(type)::add);
+            return session.flushStatements().stream()
+                .mapToInt(result -> result.getUpdateCounts().length)
+                .sum();
+          }
+        });
+  }
+
+  @Benchmark
+  public List<Order> groupedCount() {
+    return store.call(0, Orders::countByNote);
   }
 
   @Benchmark

@@ -2,225 +2,119 @@ package io.dbrouter.benchmarks.harness;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.openjdk.jmh.util.ListStatistics;
 
-/** Lets the contenders take turns, and prints their costs as ratios to the first one's. */
+/** The parts of the benchmark that compare contenders. */
 public final class Comparison {
-  private static final int GENERATIONS = Integer.getInteger("generations", 3);
-  private static final int TURN_MILLIS = 200;
-  private static final int WARM_UP_MILLIS = 8_000;
-  private static final int COLD_STARTS = 10;
-  private static final List<String> ALL =
-      List.of(
-          System.getProperty(
-                  "contenders", "plain,db-router,dynamic-datasource,bugstack,shardingsphere")
-              .split(","));
-
-  private record Case(String benchmark, int threads) {
-    @Override
-    public String toString() {
-      return benchmark + (threads == 1 ? "" : ", " + threads + " threads");
-    }
-  }
+  private static final int STARTS = 7;
+  private static final List<String> OWN = List.of("plain", "db-router", Setup.FIRST_RELEASE);
+  private static final List<String> PEERS =
+      List.of("plain", "db-router", "dynamic-datasource", "bugstack", "shardingsphere");
 
   private Comparison() {}
 
-  /** Each argument names a part: h2, mysql, start or scale. */
-  public static void main(String[] parts) throws IOException {
-    for (String part : parts) {
-      switch (part) {
-        case "h2" ->
-            compare(
-                "H2",
-                ALL,
-                cases(
-                    List.of(1, 2),
-                    "select",
-                    "insert",
-                    "transaction",
-                    "insert100",
-                    "dynamicSql",
-                    "page"),
-                10);
-        case "mysql" -> compare("MySQL", ALL, cases(List.of(1), "select", "insert"), 25);
-        case "start" -> coldStarts();
-        case "scale" -> {
-          compare(
-              "2x4 and 16x256",
-              List.of("db-router", "db-router 16 256"),
-              cases(List.of(1), "select", "selectOneUser"),
-              15);
-          compare(
-              "Long inserts",
-              List.of("plain", "db-router"),
-              cases(List.of(1), "insert1000", "insert10000"),
-              6);
-        }
-        default ->
-            throw new IllegalArgumentException(
-                "There is no part " + part + ". Use h2, mysql, start, scale, memory or reshard.");
-      }
+  /** The argument names a part. */
+  public static void main(String[] args) throws IOException {
+    switch (args[0]) {
+      case "h2" ->
+          small("H2", false, OWN, 12, "select", "selectUnannotated", "insert", "transaction");
+      case "peers" ->
+          small("H2", false, PEERS, 3, "select", "insert", "transaction", "dynamicSql", "page");
+      case "mysql" -> small("MySQL", true, PEERS, 3, "select", "insert");
+      case "shards" -> overShards();
+      case "restart" -> restarts();
+      case "start" -> coldStarts();
+      case "scale" -> scale();
+      default ->
+          throw new IllegalArgumentException(
+              "There is no part " + args[0] + ". The top of benchmarks/run lists them.");
     }
   }
 
-  private static List<Case> cases(List<Integer> threads, String... benchmarks) {
-    return threads.stream()
-        .flatMap(count -> Stream.of(benchmarks).map(benchmark -> new Case(benchmark, count)))
-        .toList();
+  /** The property 'contenders' replaces the usual ones. */
+  private static List<String> chosen(List<String> usual) {
+    return List.of(System.getProperty("contenders", String.join(",", usual)).split(",", -1));
   }
 
-  private static void compare(String title, List<String> contenders, List<Case> cases, int rounds)
+  private static void small(
+      String title, boolean onMysql, List<String> usual, int generations, String... cases)
       throws IOException {
-    Map<Case, List<List<Jvm.Cost>>> turns = new LinkedHashMap<>();
-    for (int generation = 1; generation <= GENERATIONS; generation++) {
-      System.err.println(title + ": fresh JVMs, " + generation + " of " + GENERATIONS);
+    List<String> names = chosen(usual);
+    new Race(title, Setup.small(onMysql, names), List.of(cases), generations).run(names);
+  }
+
+  private static void overShards() throws IOException {
+    List<String> names = chosen(List.of("db-router", Setup.FIRST_RELEASE, "shardingsphere"));
+    new Race(
+            "8x32 on MySQL",
+            names.stream().map(name -> new Setup(name, true, 8, 32, 10)).toList(),
+            List.of("page", "groupedCount", "insertMixedKeys", "insertMixedBatch"),
+            3)
+        .run(names);
+  }
+
+  /** The contender by-hand has H2's cost of many tables, and none of the router's. */
+  private static void scale() throws IOException {
+    for (String name : List.of("db-router", "by-hand")) {
+      new Race(
+              name + " on H2",
+              List.of(new Setup(name, false, 2, 4, 1), new Setup(name, false, 16, 256, 1)),
+              List.of("select", "selectOneUser"),
+              4)
+          .run(List.of("2x4", "16x256"));
+    }
+    small("Long inserts", false, List.of("plain", "db-router"), 3, "insert1000", "insert10000");
+  }
+
+  /** 16x4 opens as many pools as 16x256. */
+  private static void restarts() throws IOException {
+    Table table = new Table("Restart on MySQL", List.of("2x4", "16x4", "16x256"));
+    for (String name : chosen(List.of("db-router", Setup.FIRST_RELEASE))) {
       List<Jvm> jvms = new ArrayList<>();
-      for (String contender : contenders) {
-        jvms.add(warm(new Jvm(contender, title.equals("MySQL")), cases));
+      for (int[] counts : new int[][] {{2, 4}, {16, 4}, {16, 256}}) {
+        Jvm jvm = new Jvm(new Setup(name, true, counts[0], counts[1], 1));
+        jvm.ask("fill");
+        jvm.ask("close");
+        jvms.add(jvm);
       }
-      for (int round = 0; round < rounds; round++) {
-        for (Case each : cases) {
-          turns
-              .computeIfAbsent(each, unused -> new ArrayList<>())
-              .add(takeTurns(jvms, each, round + generation));
+      List<double[]> samples = new ArrayList<>();
+      for (int round = 0; round < STARTS; round++) {
+        double[] seconds = new double[jvms.size()];
+        for (int i = 0; i < seconds.length; i++) {
+          seconds[i] = Double.parseDouble(jvms.get(i).ask("restart"));
         }
+        samples.add(seconds);
       }
+      table.ratios(name, samples, "%.1f s");
       for (Jvm jvm : jvms) {
         jvm.close();
       }
     }
-    header(title + ": time", contenders);
-    turns.forEach(
-        (each, costs) ->
-            row(each.toString(), ratios(costs, cost -> cost.nanos() / 1_000, "%,.1f us")));
-    header(title + ": bytes a call", contenders);
-    turns.forEach(
-        (each, costs) -> {
-          if (each.threads() == 1) {
-            row(
-                each.toString(),
-                IntStream.range(0, contenders.size())
-                    .mapToObj(
-                        i ->
-                            format(
-                                "%,.0f",
-                                statistics(costs.stream().mapToDouble(turn -> turn.get(i).bytes()))
-                                    .getPercentile(50)))
-                    .toList());
-          }
-        });
-  }
-
-  private static Jvm warm(Jvm jvm, List<Case> cases) throws IOException {
-    jvm.ask("prove");
-    List<Case> single = cases.stream().filter(each -> each.threads() == 1).toList();
-    // Twice, since one case's code paths undo some of what was compiled for the one before.
-    for (Case each : Stream.concat(single.stream(), single.stream()).toList()) {
-      jvm.measure(
-          each.benchmark(), 1, Math.max(WARM_UP_MILLIS / 2, 2 * WARM_UP_MILLIS / single.size()));
-    }
-    return jvm;
-  }
-
-  private static List<Jvm.Cost> takeTurns(List<Jvm> jvms, Case each, int first) throws IOException {
-    Jvm.Cost[] costs = new Jvm.Cost[jvms.size()];
-    for (int i = 0; i < costs.length; i++) {
-      int turn = (first + i) % costs.length;
-      costs[turn] = jvms.get(turn).measure(each.benchmark(), each.threads(), TURN_MILLIS);
-    }
-    return List.of(costs);
   }
 
   private static void coldStarts() throws IOException {
-    List<List<Double>> rounds = new ArrayList<>();
-    for (int round = 0; round < COLD_STARTS; round++) {
-      List<Double> seconds = new ArrayList<>();
-      for (String contender : ALL) {
-        try (Jvm jvm = new Jvm(contender, false)) {
-          seconds.add(jvm.startSeconds());
+    List<Setup> setups = Setup.small(false, PEERS);
+    List<double[]> samples = new ArrayList<>();
+    for (int round = 0; round < STARTS; round++) {
+      double[] seconds = new double[setups.size()];
+      for (int i = 0; i < seconds.length; i++) {
+        try (Jvm jvm = new Jvm(setups.get(i))) {
+          seconds[i] = jvm.startSeconds();
         }
       }
-      rounds.add(seconds);
+      samples.add(seconds);
     }
     Set<String> plain = Jvm.jars("plain");
     List<String> added = new ArrayList<>();
-    for (String contender : ALL) {
-      // This project gives JSpecify to all its modules, but of the contenders only db-router brings
-      // it.
+    for (String name : PEERS) {
+      // This project gives JSpecify to all its modules, but only db-router would bring it.
+      long brought = name.equals("db-router") ? 1 : 0;
       added.add(
-          Long.toString(
-              Jvm.jars(contender).stream()
-                  .filter(
-                      jar ->
-                          !plain.contains(jar)
-                              || (jar.equals("jspecify") && contender.equals("db-router")))
-                  .count()));
+          "" + (Jvm.jars(name).stream().filter(jar -> !plain.contains(jar)).count() + brought));
     }
-    header("Start", ALL);
-    row("cold start", ratios(rounds, seconds -> seconds, "%.1f s"));
-    row("jars added", added);
-  }
-
-  /**
-   * The first contender's own median, then each other's mean ratio to it in the same round, with
-   * its 95% interval.
-   */
-  private static <T> List<String> ratios(
-      List<List<T>> rounds, ToDoubleFunction<T> value, String unit) {
-    List<String> cells =
-        new ArrayList<>(
-            List.of(
-                format(
-                    unit,
-                    statistics(
-                            rounds.stream().mapToDouble(round -> value.applyAsDouble(round.get(0))))
-                        .getPercentile(50))));
-    IntStream.range(1, rounds.get(0).size())
-        .forEach(
-            i -> {
-              // In logarithms, or noise alone would raise the mean of a ratio.
-              ListStatistics logs =
-                  statistics(
-                      rounds.stream()
-                          .mapToDouble(
-                              round ->
-                                  Math.log(
-                                      value.applyAsDouble(round.get(i))
-                                          / value.applyAsDouble(round.get(0)))));
-              double ratio = Math.exp(logs.getMean());
-              cells.add(
-                  format("%.2f", ratio)
-                      + " ± "
-                      + format("%.2f", ratio * Math.expm1(logs.getMeanErrorAt(0.95))));
-            });
-    return cells;
-  }
-
-  private static ListStatistics statistics(DoubleStream values) {
-    return new ListStatistics(values.toArray());
-  }
-
-  private static String format(String pattern, double number) {
-    return String.format(Locale.ROOT, pattern, number);
-  }
-
-  private static void header(String title, List<String> contenders) {
-    System.out.println();
-    row(title, contenders);
-    row("---", Collections.nCopies(contenders.size(), "---"));
-  }
-
-  private static void row(String name, List<String> cells) {
-    System.out.println("| " + name + " | " + String.join(" | ", cells) + " |");
+    Table table = new Table("Start", PEERS);
+    table.ratios("cold start", samples, "%.1f s");
+    table.row("jars added", added);
   }
 }

@@ -6,13 +6,9 @@ import static java.util.Objects.requireNonNull;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.stream.LongStream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.RunResult;
@@ -32,89 +28,66 @@ public final class Contender {
   /** Marks an answer among whatever else a contender prints. */
   static final String ANSWER = "answer ";
 
+  static final String REFUSED = "refused";
+
   private Contender() {}
 
   /**
    * {@code properties} gives the application's settings, for the databases that were made for it.
    */
   public static void serve(
-      Class<?> application, int dbCount, int tbCount, Function<Shards, List<String>> properties)
+      Class<?> application, Setup setup, Function<Shards, List<String>> properties)
       throws IOException, RunnerException {
-    try (Shards shards = Shards.create(dbCount, tbCount);
-        ConfigurableApplicationContext context =
-            new SpringApplicationBuilder(application)
-                .properties(
-                    "spring.main.banner-mode=off",
-                    "spring.main.web-application-type=none",
-                    "logging.level.root=error")
-                .properties(properties.apply(shards).toArray(String[]::new))
-                .run()) {
+    try (Shards shards = Shards.create(setup.dbCount(), setup.tbCount())) {
+      List<String> settings = properties.apply(shards);
+      ConfigurableApplicationContext context = start(application, settings);
       Store store = context.getBean(Store.class);
       store.call(1, orders -> orders.add(new Order(1, 1)));
+      Calls.serve(context);
       System.out.println(ANSWER + "started");
       BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       for (String request; (request = requests.readLine()) != null; ) {
-        List<String> words = List.of(request.split(" "));
-        System.out.println(
-            ANSWER
-                + (request.equals("prove")
-                    ? prove(store, shards)
-                    : measure(
-                        words.get(0),
-                        Integer.parseInt(words.get(1)),
-                        Integer.parseInt(words.get(2)),
-                        shards)));
+        String[] words = request.split(" ", -1);
+        String answer = "done";
+        switch (words[0]) {
+          case "fill" -> Proof.fill(store, setup.ordersOfUser());
+          case "prove" -> answer = prove(words[1], shards);
+          case "close" -> context.close();
+          case "restart" -> answer = "" + Restart.seconds(application, settings);
+          default ->
+              answer =
+                  measure(words[0], Integer.parseInt(words[1]), Integer.parseInt(words[2]), shards);
+        }
+        System.out.println(ANSWER + answer);
       }
+      context.close();
     }
   }
 
-  /** Runs each case, and reads what it did from the physical tables. */
-  private static String prove(Store store, Shards shards) {
-    LongStream.rangeClosed(2, Calls.USERS)
-        .forEach(user -> store.call(user, orders -> orders.add(new Order(user, user))));
-    Calls.serve(store);
-    Calls calls = new Calls();
-    List<Long> page =
-        LongStream.rangeClosed(1, Calls.USERS)
-            .mapToObj(user -> new Order(user, user))
-            .sorted(Comparator.comparingLong(Order::getTotal).reversed())
-            .skip(20)
-            .limit(20)
-            .map(Order::getId)
-            .toList();
-    check(calls.page().stream().map(Order::getId).toList().equals(page), "the page");
-    for (int i = 0; i < 20; i++) {
-      Order found = calls.select();
-      check(
-          found.getTotal() == new Order(0, found.getId()).getTotal()
-              && calls.dynamicSql().size() == 1,
-          "a select");
-      check(calls.insert() + calls.transaction() + calls.insert100() == 103, "a write's count");
-    }
-    List<String> users = new ArrayList<>();
-    long[] rows = {0};
-    shards.forEachTable(
-        (database, table) -> {
-          List<String> own = database.rows("SELECT user_id FROM " + table);
-          check(!own.isEmpty() || shards.tbCount() > 4, "the spread");
-          users.addAll(Set.copyOf(own));
-          rows[0] += own.size();
-        });
-    check(users.size() == Calls.USERS && rows[0] == Calls.USERS + 20 * 102, "where the rows lie");
-    removeNewRows(shards);
-    return "proven";
+  static ConfigurableApplicationContext start(Class<?> application, List<String> settings) {
+    return new SpringApplicationBuilder(application)
+        .properties(
+            "spring.main.banner-mode=off",
+            "spring.main.web-application-type=none",
+            "logging.level.root=error")
+        .properties(settings.toArray(String[]::new))
+        .run();
   }
 
-  private static void check(boolean holds, String what) {
-    if (!holds) {
-      throw new IllegalStateException("The contender is wrong about " + what + ".");
+  private static String prove(String benchmark, Shards shards) {
+    try {
+      if (!new Proof(shards, new Calls()).holds(benchmark)) {
+        throw new IllegalStateException("The contender is wrong about " + benchmark + ".");
+      }
+      return "proven";
+    } catch (RuntimeException e) {
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        if (cause.getClass().getSimpleName().equals("RoutingException")) {
+          return REFUSED;
+        }
+      }
+      throw e;
     }
-  }
-
-  private static void removeNewRows(Shards shards) {
-    shards.forEachTable(
-        (database, table) ->
-            database.execute("DELETE FROM " + table + " WHERE id > " + Calls.USERS));
   }
 
   /**
@@ -140,7 +113,7 @@ public final class Contender {
                     .build())
             .runSingle();
     if (benchmark.startsWith("insert") || benchmark.equals("transaction")) {
-      removeNewRows(shards);
+      shards.removeNewRows();
     }
     return result.getPrimaryResult().getScore()
         + " "

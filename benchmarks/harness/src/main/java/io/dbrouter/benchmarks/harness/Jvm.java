@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -16,39 +17,39 @@ import java.util.stream.Stream;
 /** A running {@link Contender}, on its own module's class path. */
 final class Jvm implements AutoCloseable {
   private final Process process;
-  private final BufferedReader answers;
   private final double startSeconds;
+  private final Set<String> refused = new HashSet<>();
 
-  /** The cost of one call. */
+  /** The cost of one call. Both are NaN if the contender refuses it. */
   record Cost(double nanos, double bytes) {}
 
-  /** A name such as "db-router 16 256" gives the module, then its arguments. */
-  Jvm(String name, boolean onMysql) throws IOException {
-    List<String> words = List.of(name.split(" "));
-    Path target = Path.of("benchmarks", words.get(0), "target");
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xms1g",
-                "-Xmx1g",
-                "-XX:+UseParallelGC",
-                "-cp",
-                target.resolve("classes")
-                    + File.pathSeparator
-                    + Files.readString(target.resolve("classpath")),
-                "io.dbrouter.benchmarks." + words.get(0).replace("-", "") + ".Application"));
-    command.addAll(words.subList(1, words.size()));
+  Jvm(Setup setup) throws IOException {
+    Path target = Path.of("benchmarks", setup.module(), "target");
+    String jars = Files.readString(target.resolve("classpath"));
+    if (setup.name().equals(Setup.FIRST_RELEASE)) {
+      jars = jars.replaceAll("[^:]*/(router-[a-z-]+)-\\d[^/:]*\\.jar", ".release/$1.jar");
+    }
     ProcessBuilder builder =
-        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
-    if (!onMysql) {
+        launch(
+            target.resolve("classes") + File.pathSeparator + jars,
+            "io.dbrouter.benchmarks." + setup.module().replace("-", "") + ".Application",
+            setup.arguments());
+    if (!setup.onMysql()) {
       builder.environment().remove("TEST_DB_URL");
     }
     long start = System.nanoTime();
     this.process = builder.start();
-    this.answers = process.inputReader(UTF_8);
-    answer();
+    answer(process);
     this.startSeconds = (System.nanoTime() - start) / 1e9;
+  }
+
+  static ProcessBuilder launch(String classPath, String main, List<String> arguments) {
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    List<String> command =
+        new ArrayList<>(
+            List.of(java, "-Xms1g", "-Xmx1g", "-XX:+UseParallelGC", "-cp", classPath, main));
+    command.addAll(arguments);
+    return new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
   }
 
   /** The names of a module's jars, without their versions. */
@@ -65,7 +66,8 @@ final class Jvm implements AutoCloseable {
     return startSeconds;
   }
 
-  private String answer() throws IOException {
+  static String answer(Process process) throws IOException {
+    BufferedReader answers = process.inputReader(UTF_8);
     StringBuilder other = new StringBuilder();
     for (String line; (line = answers.readLine()) != null; other.append(line).append('\n')) {
       if (line.startsWith(Contender.ANSWER)) {
@@ -77,10 +79,19 @@ final class Jvm implements AutoCloseable {
 
   String ask(String request) throws IOException {
     process.outputWriter(UTF_8).append(request).append('\n').flush();
-    return answer();
+    return answer(process);
+  }
+
+  void prove(String benchmark) throws IOException {
+    if (ask("prove " + benchmark).equals(Contender.REFUSED)) {
+      refused.add(benchmark);
+    }
   }
 
   Cost measure(String benchmark, int threads, int millis) throws IOException {
+    if (refused.contains(benchmark)) {
+      return new Cost(Double.NaN, Double.NaN);
+    }
     List<String> numbers = List.of(ask(benchmark + " " + threads + " " + millis).split(" "));
     return new Cost(Double.parseDouble(numbers.get(0)), Double.parseDouble(numbers.get(1)));
   }

@@ -1,7 +1,12 @@
 package io.dbrouter.benchmarks.harness;
 
+import java.util.List;
+
 /** A bean, since not every contender can read a key from a record. */
 public final class Order {
+  private static final List<String> NOTES =
+      List.of("Leave it at the door", "Ring twice", "Call me first", "Fragile", "A gift");
+
   private long id;
   private long userId;
   private long total;
@@ -13,7 +18,7 @@ public final class Order {
     this.id = id;
     this.userId = userId;
     this.total = userId * 7919 % 10_007;
-    this.note = "Leave it at the door";
+    this.note = NOTES.get((int) (userId % NOTES.size()));
   }
 
   public long getId() {

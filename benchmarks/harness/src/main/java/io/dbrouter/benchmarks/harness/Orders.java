@@ -22,6 +22,7 @@ public interface Orders {
           + COLUMNS
           + "<where>user_id = #{userId}<if test='id > 0'> AND id = #{id}</if><if test='total % 2 == 0'> AND total = #{total}</if></where></script>";
   String LARGEST = COLUMNS + " ORDER BY total DESC, id LIMIT #{limit} OFFSET #{offset}";
+  String BY_NOTE = "SELECT note, COUNT(*) AS total FROM orders GROUP BY note ORDER BY note";
 
   @Select(FIND)
   Order find(Order probe);
@@ -37,6 +38,9 @@ public interface Orders {
 
   @Select(SEARCH)
   List<Order> search(Order probe);
+
+  @Select(BY_NOTE)
+  List<Order> countByNote();
 
   @Select(LARGEST)
   List<Order> largest(@Param("offset") int offset, @Param("limit") int limit);

@@ -2,6 +2,7 @@ package io.dbrouter.benchmarks.harness;
 
 import io.dbrouter.testing.Server;
 import io.dbrouter.testing.TestDatabase;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
@@ -11,6 +12,24 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** The physical tables, made and read over plain JDBC. */
 public record Shards(List<TestDatabase> databases, int tbCount) implements AutoCloseable {
+  /**
+   * Each setting that ShardingSphere would choose by itself is given, so that all have the same.
+   */
+  private static final List<String> MYSQL_SETTINGS =
+      List.of(
+          "useLocalSessionState=true",
+          "rewriteBatchedStatements=true",
+          "useSSL=false",
+          "allowPublicKeyRetrieval=true",
+          "useServerPrepStmts=false",
+          "cachePrepStmts=false",
+          "cacheServerConfiguration=false",
+          "elideSetAutoCommits=false",
+          "maintainTimeStats=true",
+          "netTimeoutForStreamingResults=600",
+          "tinyInt1isBit=true",
+          "zeroDateTimeBehavior=EXCEPTION");
+
   /** With no tables to split into, there is one table without a suffix. */
   public static Shards create(int dbCount, int tbCount) {
     Shards shards =
@@ -41,7 +60,21 @@ public record Shards(List<TestDatabase> databases, int tbCount) implements AutoC
     String url = databases.get(index).url();
     return url.startsWith("jdbc:h2")
         ? url + ";QUERY_CACHE_SIZE=1024;OPTIMIZE_REUSE_RESULTS=0"
-        : url;
+        : url + "?" + String.join("&", MYSQL_SETTINGS);
+  }
+
+  /** Each row of each table, as its columns joined by spaces. */
+  List<String> rows(String columns) {
+    List<String> rows = new ArrayList<>();
+    forEachTable(
+        (database, table) -> rows.addAll(database.rows("SELECT " + columns + " FROM " + table)));
+    return rows;
+  }
+
+  void removeNewRows() {
+    forEachTable(
+        (database, table) ->
+            database.execute("DELETE FROM " + table + " WHERE id > " + Calls.USERS));
   }
 
   public void forEachTable(BiConsumer<TestDatabase, String> action) {

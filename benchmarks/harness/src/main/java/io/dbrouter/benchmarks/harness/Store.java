@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -29,6 +30,16 @@ public class Store {
   /** Makes several calls for a user, in one transaction. */
   protected <T> T transact(long user, Function<Orders, T> calls) {
     return requireNonNull(transaction.execute(status -> calls.apply(orders)));
+  }
+
+  /** The mapper for calls that only their SQL routes. */
+  protected Orders unannotated() {
+    return orders;
+  }
+
+  /** Runs the work in one transaction, which may write to every database. */
+  public int acrossDatabases(IntSupplier work) {
+    return requireNonNull(transaction.execute(status -> work.getAsInt()));
   }
 
   protected List<Order> page(int offset, int limit) {

@@ -2,6 +2,7 @@ package io.dbrouter.benchmarks.plain;
 
 import io.dbrouter.benchmarks.harness.Contender;
 import io.dbrouter.benchmarks.harness.Orders;
+import io.dbrouter.benchmarks.harness.Setup;
 import io.dbrouter.benchmarks.harness.Store;
 import java.util.List;
 import org.apache.ibatis.annotations.Mapper;
@@ -25,8 +26,7 @@ public class Application {
   public static void main(String[] args) throws Exception {
     Contender.serve(
         Application.class,
-        1,
-        0,
+        Setup.of(args).unsharded(),
         shards ->
             List.of(
                 "spring.datasource.url=" + shards.url(0),

@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import io.dbrouter.benchmarks.harness.Contender;
 import io.dbrouter.benchmarks.harness.Orders;
+import io.dbrouter.benchmarks.harness.Setup;
 import io.dbrouter.benchmarks.harness.Shards;
 import io.dbrouter.benchmarks.harness.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.ibatis.annotations.Mapper;
@@ -28,7 +30,7 @@ public class Application {
       - !SHARDING
         tables:
           orders:
-            actualDataNodes: db${0..1}.orders_00${0..3}
+            actualDataNodes: "%s"
             databaseStrategy: {standard: {shardingColumn: user_id, shardingAlgorithmName: remainder}}
             tableStrategy: {standard: {shardingColumn: user_id, shardingAlgorithmName: remainder}}
         shardingAlgorithms:
@@ -49,8 +51,7 @@ public class Application {
   public static void main(String[] args) throws Exception {
     Contender.serve(
         Application.class,
-        2,
-        4,
+        Setup.of(args),
         shards ->
             List.of(
                 // No pool around its own: its connection lists each statement until it is closed,
@@ -61,8 +62,13 @@ public class Application {
   }
 
   private static Path write(Shards shards) {
+    Remainder.divideInto(shards.databases().size(), shards.tbCount());
+    List<String> places = new ArrayList<>();
+    shards.forEachTable(
+        (database, table) -> places.add("db" + shards.databases().indexOf(database) + "." + table));
+    String nodes = String.join(",", places);
     String sources =
-        IntStream.range(0, 2)
+        IntStream.range(0, shards.databases().size())
             .mapToObj(
                 i ->
                     "  db%d: {dataSourceClassName: com.zaxxer.hikari.HikariDataSource, jdbcUrl: '%s', username: '%s', password: '%s'}%n"
@@ -73,7 +79,9 @@ public class Application {
                             shards.databases().get(i).password()))
             .collect(joining());
     try {
-      Path file = Files.writeString(Files.createTempFile("sharding", ".yaml"), RULES + sources);
+      Path file =
+          Files.writeString(
+              Files.createTempFile("sharding", ".yaml"), RULES.formatted(nodes) + sources);
       file.toFile().deleteOnExit();
       return file;
     } catch (IOException e) {

@@ -2,6 +2,7 @@ package io.dbrouter.benchmarks.shardingsphere;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.shardingsphere.sharding.api.sharding.standard.PreciseShardingValue;
 import org.apache.shardingsphere.sharding.api.sharding.standard.RangeShardingValue;
 import org.apache.shardingsphere.sharding.api.sharding.standard.StandardShardingAlgorithm;
@@ -11,15 +12,20 @@ import org.apache.shardingsphere.sharding.api.sharding.standard.StandardSharding
  * in Groovy.
  */
 public final class Remainder implements StandardShardingAlgorithm<Long> {
-  private static final List<String> DATABASES = List.of("db0", "db1");
-  private static final List<String> TABLES =
-      List.of("orders_000", "orders_001", "orders_002", "orders_003");
+  private static volatile List<String> databases = List.of();
+  private static volatile List<String> tables = List.of();
+
+  /** The two counts must differ. */
+  static void divideInto(int dbCount, int tbCount) {
+    databases = IntStream.range(0, dbCount).mapToObj(i -> "db" + i).toList();
+    tables = IntStream.range(0, tbCount).mapToObj(i -> "orders_%03d".formatted(i)).toList();
+  }
 
   @Override
   public String doSharding(Collection<String> targets, PreciseShardingValue<Long> key) {
-    return targets.size() == DATABASES.size()
-        ? DATABASES.get((int) (key.getValue() % 2))
-        : TABLES.get((int) (key.getValue() / 2 % 4));
+    return targets.size() == databases.size()
+        ? databases.get((int) (key.getValue() % databases.size()))
+        : tables.get((int) (key.getValue() / databases.size() % tables.size()));
   }
 
   @Override

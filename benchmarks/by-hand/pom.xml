@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.dbrouter</groupId>
+    <artifactId>benchmarks</artifactId>
+    <version>0.2.0</version>
+  </parent>
+
+  <artifactId>benchmark-by-hand</artifactId>
+  <description>Plain MyBatis, with the database and the suffix chosen by hand</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.dbrouter</groupId>
+      <artifactId>benchmark-harness</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.mybatis.spring.boot</groupId>
+      <artifactId>mybatis-spring-boot-starter</artifactId>
+      <version>${mybatis-starter.version}</version>
+    </dependency>
+  </dependencies>
+</project>

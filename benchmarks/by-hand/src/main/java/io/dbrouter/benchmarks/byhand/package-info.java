@@ -1,0 +1,5 @@
+/** Sharding with no router. */
+@NullMarked
+package io.dbrouter.benchmarks.byhand;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,94 @@
+package io.dbrouter.benchmarks.harness;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Lets contenders take turns at some cases. Each set of fresh JVMs gives one sample, since the
+ * turns of one JVM share its compiled code.
+ *
+ * @param cases names of {@link Calls}' methods, each perhaps with a number of threads after a space
+ */
+record Race(String title, List<Setup> setups, List<String> cases, int generations) {
+  private static final int ROUNDS = 7;
+  private static final int TURN_MILLIS = 100;
+  private static final int WARM_UP_MILLIS = Integer.getInteger("warmUp", 10_000);
+
+  void run(List<String> columns) throws IOException {
+    List<List<List<Jvm.Cost>>> samples = new ArrayList<>();
+    int count = Integer.getInteger("generations", generations);
+    for (int generation = 1; generation <= count; generation++) {
+      System.err.println(title + ": fresh JVMs, " + generation + " of " + count);
+      samples.add(generation());
+    }
+    Table time = new Table(title + ": time", columns);
+    for (int i = 0; i < cases.size(); i++) {
+      time.ratios(cases.get(i), figures(samples, i, cost -> cost.nanos() / 1_000), "%,.1f us");
+    }
+    Table bytes = new Table(title + ": bytes a call", columns);
+    for (int i = 0; i < cases.size(); i++) {
+      bytes.medians(cases.get(i), figures(samples, i, Jvm.Cost::bytes), "%,.0f");
+    }
+  }
+
+  private static List<double[]> figures(
+      List<List<List<Jvm.Cost>>> samples, int index, ToDoubleFunction<Jvm.Cost> figure) {
+    return samples.stream()
+        .map(sample -> sample.get(index).stream().mapToDouble(figure).toArray())
+        .toList();
+  }
+
+  /** Each contender's median cost, for each case. */
+  private List<List<Jvm.Cost>> generation() throws IOException {
+    List<Jvm> jvms = new ArrayList<>();
+    for (Setup setup : setups) {
+      jvms.add(warm(new Jvm(setup)));
+    }
+    List<List<Jvm.Cost>> medians = new ArrayList<>();
+    for (String each : cases) {
+      List<List<Jvm.Cost>> rounds = new ArrayList<>();
+      for (int round = 0; round < ROUNDS; round++) {
+        Jvm.Cost[] costs = new Jvm.Cost[jvms.size()];
+        for (int i = 0; i < costs.length; i++) {
+          int turn = (round + i) % costs.length;
+          costs[turn] = measure(jvms.get(turn), each, TURN_MILLIS);
+        }
+        rounds.add(List.of(costs));
+      }
+      medians.add(
+          IntStream.range(0, jvms.size())
+              .mapToObj(
+                  i ->
+                      new Jvm.Cost(
+                          Table.median(rounds, costs -> costs.get(i).nanos()),
+                          Table.median(rounds, costs -> costs.get(i).bytes())))
+              .toList());
+    }
+    for (Jvm jvm : jvms) {
+      jvm.close();
+    }
+    return medians;
+  }
+
+  private Jvm warm(Jvm jvm) throws IOException {
+    jvm.ask("fill");
+    for (String each : cases) {
+      jvm.prove(each.split(" ", -1)[0]);
+    }
+    // In several passes, since one case's code paths undo some of what was compiled for another.
+    for (int pass = 0; pass < 4; pass++) {
+      for (String each : cases) {
+        measure(jvm, each, WARM_UP_MILLIS / 4 / cases.size());
+      }
+    }
+    return jvm;
+  }
+
+  private static Jvm.Cost measure(Jvm jvm, String each, int millis) throws IOException {
+    String[] words = each.split(" ", -1);
+    return jvm.measure(words[0], words.length > 1 ? Integer.parseInt(words[1]) : 1, millis);
+  }
+}
