@@ -46,6 +46,10 @@ public final class RoutedStatement implements Proxies.Handler {
   private Route route;
 
   private boolean streamed;
+
+  /** Whether a type handler may be at work on it. */
+  private boolean takesValues;
+
   private @Nullable Planned planned;
   private @Nullable Outcome outcome;
   private boolean closed;
@@ -56,6 +60,7 @@ public final class RoutedStatement implements Proxies.Handler {
     this.connection = connection;
     this.recipe = new Recipe(preparation, sql != null);
     this.preparedSql = sql;
+    this.takesValues = sql != null;
     this.route = sql == null ? Route.NONE : runner.routes.enclosing();
   }
 
@@ -64,6 +69,7 @@ public final class RoutedStatement implements Proxies.Handler {
     caller = next;
     route = scope;
     planned = null;
+    takesValues = true;
   }
 
   /** Says whether the caller will take the rows one by one. */
@@ -73,6 +79,7 @@ public final class RoutedStatement implements Proxies.Handler {
 
   /** Plans the call now, so that a refusal comes before the caller counts on it. */
   public Plan plan(String sql) throws SQLException {
+    takesValues = false;
     planned = newPlan(preparedSql == null ? sql : preparedSql);
     return planned.plan();
   }
@@ -169,7 +176,7 @@ public final class RoutedStatement implements Proxies.Handler {
       case "clearBatch" -> batch = null;
       case "clearParameters" -> parameters = new Parameters();
       case "getConnection" -> {
-        return caller == Caller.JDBC && preparedSql == null ? connection : connectionForValues();
+        return takesValues ? connectionForValues() : connection;
       }
       case "getQueryTimeout", "getFetchSize", "getMaxRows" -> {
         return (int) recipe.number("s" + name.substring(1));

@@ -51,6 +51,8 @@ public final class Analysis {
   final List<Store> timeStores;
   final boolean hasPeriods;
 
+  final @Nullable OneKey oneKey;
+
   private Analysis(Syntax syntax, Topology topology, @Nullable Transition hidden) {
     this.syntax = syntax;
     this.byNumber = new TableUse[syntax.tables().size()];
@@ -104,6 +106,7 @@ public final class Analysis {
                 syntax,
                 times,
                 use -> use.isByPeriod() ? List.of(use.period().column()) : List.of());
+    this.oneKey = OneKey.in(this);
   }
 
   /** Refuses a text that the router cannot be sure to rewrite rightly. */

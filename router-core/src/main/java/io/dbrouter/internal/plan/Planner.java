@@ -84,6 +84,13 @@ public final class Planner {
       }
     }
     Analysis analysis = analyze(request);
+    Plan ordinary = analysis.oneKey == null ? null : analysis.oneKey.plan(analysis, request);
+    return ordinary != null ? ordinary : plan(analysis, request);
+  }
+
+  /** The same for any call, ordinary or not. */
+  Plan plan(Analysis analysis, Request request) throws SQLException {
+    Route scope = request.scope();
     checkNamesAreLogical(analysis, request);
     if (scope instanceof Route.Beside parent) {
       return selectKey(analysis, request, parent);
