@@ -30,10 +30,13 @@ public final class SchemaCreator {
     for (Database database : databases.distinct()) {
       try (Connection connection = database.connect()) {
         connection.setAutoCommit(true);
+        ExistingObjects existing = new ExistingObjects(connection, script.dialect());
         for (Script.Step step :
             script.steps(
                 database.index(), database.name().equals(databases.defaultDatabase().name()))) {
-          apply(script, step, database.name(), connection);
+          if (!existing.has(step)) {
+            apply(script, step, database.name(), connection);
+          }
         }
       }
     }

@@ -28,6 +28,11 @@ public sealed interface Definitions permits MySqlDefinitions, PostgresDefinition
   /** A query for the name of each index, constraint, trigger and sequence, with its table's. */
   String ownedNames();
 
+  /** The same, with the indexes whose names need to be unique only within their table. */
+  default String parts() {
+    return ownedNames();
+  }
+
   /** A query for the name of each function and procedure, with its body. */
   String routines();
 }

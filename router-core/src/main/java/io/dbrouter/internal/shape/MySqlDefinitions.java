@@ -90,6 +90,12 @@ final class MySqlDefinitions implements Definitions {
   }
 
   @Override
+  public String parts() {
+    return ownedNames()
+        + "UNION ALL SELECT index_name, table_name FROM information_schema.statistics WHERE table_schema = DATABASE()";
+  }
+
+  @Override
   public String routines() {
     return "SELECT routine_name, routine_definition FROM information_schema.routines WHERE routine_schema = DATABASE()";
   }

@@ -1,0 +1,32 @@
+package io.dbrouter.behaviour;
+
+class RestartTest {
+  @Test
+  void aRestartSendsDdlOnlyForWhatIsMissing(@TempDir Path folder) throws IOException {
+    Path script =
+        Files.writeString(
+            folder.resolve("schema.sql"),
+            """
+            CREATE TABLE sale (id BIGINT PRIMARY KEY, user_id BIGINT, price INT);
+            CREATE INDEX by_price ON sale (price);
+            ALTER TABLE sale ADD CONSTRAINT one_price UNIQUE (user_id, price);
+            """);
+    try (Market market = new Market("", "db-router.schema=" + script.toUri())) {
+      market.db02.execute(
+          "DROP TABLE sale_001",
+          "DROP INDEX by_price" + Market.server.pick("_002", " ON sale_002", "_002"));
+
+      MeteredDriver.Traffic restart = MeteredDriver.during(() -> market.start().close());
+
+      assertThat(restart.naming(" sale_00"))
+          .filteredOn(sql -> sql.matches("(CREATE|ALTER) .*"))
+          .extracting(sql -> sql.replaceAll("(\\w+ \\w+).*(sale_\\d+).*", "$1 $2"))
+          .containsExactly(
+              "CREATE TABLE sale_001",
+              "CREATE INDEX sale_001",
+              "CREATE INDEX sale_002",
+              "ALTER TABLE sale_001");
+      assertThat(market.db02.rows("SELECT COUNT(*) FROM sale_001")).containsExactly("0");
+    }
+  }
+}
