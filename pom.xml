@@ -12,6 +12,7 @@
 
   <modules>
     <module>router-core</module>
+    <module>router-config</module>
     <module>router-spring-boot-starter</module>
     <module>example-app</module>
     <module>test-support</module>

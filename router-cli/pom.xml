@@ -37,8 +37,14 @@
     </dependency>
     <dependency>
       <groupId>io.dbrouter</groupId>
+      <artifactId>router-config</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.dbrouter</groupId>
       <artifactId>router-spring-boot-starter</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>
@@ -148,13 +154,7 @@
                   </excludes>
                 </filter>
                 <filter>
-                  <!-- These two would hide Boot's own, which names the loaders of configuration files. -->
-                  <artifact>io.dbrouter:router-spring-boot-starter</artifact>
-                  <excludes>
-                    <exclude>META-INF/spring.factories</exclude>
-                  </excludes>
-                </filter>
-                <filter>
+                  <!-- It would hide Boot's own, which names the loaders of configuration files. -->
                   <artifact>org.springframework:*</artifact>
                   <excludes>
                     <exclude>META-INF/spring.factories</exclude>

@@ -15,7 +15,9 @@ import java.lang.annotation.Target;
  * PartialCommitException} says which have the change. A crash of the application between two
  * commits leaves the change in some databases only, with no exception.
  *
- * <p>It goes on a method or a type, and is inherited. It does not start a transaction.
+ * <p>It goes on a method or a type, and is inherited. It does not start a transaction, and has no
+ * effect without Spring. Once a transaction writes to a second database, it waits at most {@code
+ * db-router.across-lock-timeout} for a lock.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

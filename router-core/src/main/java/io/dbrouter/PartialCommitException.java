@@ -13,7 +13,10 @@ public final class PartialCommitException extends RoutingException {
   private final String failed;
   private final String[] rolledBack;
 
-  /** Creates the error from the databases' names, in the order of their commits. */
+  /**
+   * Creates the error from the databases' names, in the order of their commits. It is for the
+   * router, and for tests of code that handles it.
+   */
   public PartialCommitException(
       List<String> committed, String failed, List<String> rolledBack, Throwable cause) {
     super(

@@ -63,6 +63,9 @@ public interface ShardRouter {
    * @throws RoutingException if there is no such group
    */
   default ShardRouter group(String name) {
+    if (name.isEmpty()) {
+      return this;
+    }
     throw new RoutingException("This router has no group '" + name + "'.");
   }
 

@@ -8,7 +8,7 @@ import io.dbrouter.DBRouter;
 import io.dbrouter.HashStrategy;
 import io.dbrouter.RoutingException;
 import io.dbrouter.Shard;
-import io.dbrouter.internal.placement.Hashes;
+import io.dbrouter.internal.topology.Hashes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -7,9 +7,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.Topology;
-import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.schema.LayoutCheck;
+import io.dbrouter.internal.topology.Topology;
+import io.dbrouter.internal.topology.record.RecordTable;
 import io.dbrouter.spring.internal.RunningRouter;
 import io.dbrouter.testing.Server;
 import io.dbrouter.testing.TestDatabase;

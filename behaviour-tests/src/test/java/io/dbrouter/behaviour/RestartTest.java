@@ -1,5 +1,13 @@
 package io.dbrouter.behaviour;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class RestartTest {
   @Test
   void aRestartSendsDdlOnlyForWhatIsMissing(@TempDir Path folder) throws IOException {

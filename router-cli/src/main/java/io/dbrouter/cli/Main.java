@@ -16,7 +16,7 @@ import io.dbrouter.cli.support.BadInput;
 import io.dbrouter.cli.support.BaseCommand;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Layouts;
-import io.dbrouter.internal.placement.Layout;
+import io.dbrouter.internal.topology.Layout;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

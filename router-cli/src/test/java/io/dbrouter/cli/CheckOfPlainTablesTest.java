@@ -58,7 +58,7 @@ class CheckOfPlainTablesTest {
                 "Fault: The plain table " + name + "." + table + " holds rows",
                 "db-router reshard run --from OLD.yml --to NEW.yml",
                 "From one plain table to shards");
-    assertThat(run.out()).doesNotContain("moves strays home");
+    assertThat(run.out()).doesNotContain("moves misplaced rows");
   }
 
   @Test

@@ -6,17 +6,17 @@ import io.dbrouter.internal.connection.Pools;
 import io.dbrouter.internal.engine.Engine;
 import io.dbrouter.internal.engine.Settings;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.Coverage;
-import io.dbrouter.internal.placement.Hashes;
-import io.dbrouter.internal.placement.KeyCase;
-import io.dbrouter.internal.placement.Layout;
-import io.dbrouter.internal.placement.Names;
-import io.dbrouter.internal.placement.Placement;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Topology;
-import io.dbrouter.internal.placement.TopologyBuilder;
 import io.dbrouter.internal.plan.Keyless;
-import io.dbrouter.internal.record.LayoutRecord;
+import io.dbrouter.internal.topology.Coverage;
+import io.dbrouter.internal.topology.Hashes;
+import io.dbrouter.internal.topology.KeyCase;
+import io.dbrouter.internal.topology.Layout;
+import io.dbrouter.internal.topology.Names;
+import io.dbrouter.internal.topology.Placement;
+import io.dbrouter.internal.topology.Table;
+import io.dbrouter.internal.topology.Topology;
+import io.dbrouter.internal.topology.TopologyBuilder;
+import io.dbrouter.internal.topology.record.LayoutRecord;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -78,14 +78,15 @@ public final class Sharding {
 
   /**
    * Ends the router's background threads, which create the next tables of periods, test the
-   * replicas and watch for a live move. Call it before the pools are closed.
+   * replicas and watch for a live move. Call it before the pools are closed. A second call does
+   * nothing. Do not run statements afterwards.
    */
   public void stop() {
     engine.stop();
   }
 
   /**
-   * What a table is. Each option has the meaning of the property of the same name under {@code
+   * What a table is. Each option has the meaning of the matching property under {@code
    * db-router.tables}.
    */
   public static final class TableOptions {
@@ -107,7 +108,9 @@ public final class Sharding {
       return this;
     }
 
-    /** Says whether each database has one table for each suffix, or just one. */
+    /**
+     * Says whether each database has one table for each suffix, or just one. The default is true.
+     */
     public TableOptions split(boolean split) {
       this.split = split;
       return this;
@@ -131,8 +134,17 @@ public final class Sharding {
       return this;
     }
 
-    /** Cuts the table by a column of time, into {@code DAYS}, {@code MONTHS} or {@code YEARS}. */
+    /**
+     * Gives the table one physical table for each period of a column of time.
+     *
+     * @throws io.dbrouter.RoutingException unless the unit is {@code DAYS}, {@code MONTHS} or
+     *     {@code YEARS}
+     */
     public TableOptions period(String column, ChronoUnit unit) {
+      if (!List.of(ChronoUnit.DAYS, ChronoUnit.MONTHS, ChronoUnit.YEARS).contains(unit)) {
+        throw new Misconfiguration(
+            "A period cannot be counted in " + unit.name() + ".", "Use DAYS, MONTHS or YEARS.");
+      }
       this.periodColumn = column;
       this.unit = unit.name().replaceFirst("S$", "");
       return this;
@@ -144,7 +156,10 @@ public final class Sharding {
       return this;
     }
 
-    /** Sets how many periods before the present one may still get a table. */
+    /**
+     * Sets how many periods before the present one may still get a table. The default is 12 months
+     * or years, or 366 days.
+     */
     public TableOptions periodsBack(int count) {
       back = count;
       return this;
@@ -160,6 +175,33 @@ public final class Sharding {
           also,
           broadcast,
           timed ? new TopologyBuilder.PeriodEntry(periodColumn, unit, zone, back) : null);
+    }
+  }
+
+  /** What a group of tables has of its own. Whatever is not set is as in the main group. */
+  public static final class GroupOptions {
+    private @Nullable Integer dbCount;
+    private @Nullable Integer tbCount;
+    private @Nullable String hash;
+
+    private GroupOptions() {}
+
+    /** Sets how many databases the group uses, from the first on. */
+    public GroupOptions dbCount(int count) {
+      dbCount = count;
+      return this;
+    }
+
+    /** Sets how many tables each of those databases has. */
+    public GroupOptions tbCount(int count) {
+      tbCount = count;
+      return this;
+    }
+
+    /** Chooses a hash, as {@link Builder#hash} does. */
+    public GroupOptions hash(String name) {
+      hash = name;
+      return this;
     }
   }
 
@@ -196,8 +238,11 @@ public final class Sharding {
     }
 
     /**
-     * Adds a read replica to a database that {@link #dataSource} has added. Give both pools a short
+     * Adds a replica that serves the read-only transactions of a database. Give both pools a short
      * connection timeout: a caller waits that long before it passes the replica over.
+     *
+     * @param reserve a second, small pool on the replica, as in {@link #dataSource}
+     * @throws io.dbrouter.RoutingException if {@link #dataSource} has not added that database
      */
     public Builder replica(String name, DataSource pool, DataSource reserve) {
       Pools primary = pools.get(name);
@@ -240,12 +285,12 @@ public final class Sharding {
       return this;
     }
 
-    /**
-     * Adds a group of tables with counts of its own, and the hash of that name or, for null, the
-     * main group's.
-     */
-    public Builder group(String name, int dbCount, int tbCount, @Nullable String hash) {
-      listed.add(new TopologyBuilder.GroupEntry(name, dbCount, tbCount, hash, null));
+    /** Adds a group of tables, as in {@code group("merchants", g -> g.dbCount(2).tbCount(2))}. */
+    public Builder group(String name, Consumer<GroupOptions> options) {
+      GroupOptions group = new GroupOptions();
+      options.accept(group);
+      listed.add(
+          new TopologyBuilder.GroupEntry(name, group.dbCount, group.tbCount, group.hash, null));
       return this;
     }
 
@@ -275,7 +320,10 @@ public final class Sharding {
       return this;
     }
 
-    /** Sets the most rows that one query may gather from its shards into one database. */
+    /**
+     * Sets the most rows that one query may gather from its shards into one database. The default
+     * is 100,000. A query that needs more, or over 64 MB, is refused.
+     */
     public Builder gatherLimit(int rows) {
       gatherLimit = rows;
       return this;

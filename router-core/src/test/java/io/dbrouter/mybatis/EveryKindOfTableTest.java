@@ -106,7 +106,7 @@ class EveryKindOfTableTest {
     ZoneId zone = ZoneId.of("Asia/Shanghai");
     Sharding sharding =
         builder()
-            .group("merchants", 3, 2, "modulo")
+            .group("merchants", group -> group.dbCount(3).tbCount(2).hash("modulo"))
             .table("orders", table -> table.column("user_id").also("payer_id"))
             .table("shop", table -> table.column("merchant_id").group("merchants"))
             .table("region", table -> table.broadcast())
@@ -158,8 +158,8 @@ class EveryKindOfTableTest {
 
   private void start(Consumer<Sharding.TableOptions> kind) {
     builder()
-        .group("merchants", 3, 2, null)
-        .group("twins", 2, 4, null)
+        .group("merchants", group -> group.dbCount(3).tbCount(2))
+        .group("twins", group -> group.dbCount(2).tbCount(4))
         .table("note", kind)
         .build()
         .stop();
@@ -188,13 +188,16 @@ class EveryKindOfTableTest {
   @Test
   void aGroupsCountsAndHashAreRecorded() {
     Consumer<Sharding.TableOptions> member = table -> table.column("user_id").group("merchants");
-    builder().group("merchants", 3, 2, null).table("note", member).build();
+    builder()
+        .group("merchants", group -> group.dbCount(3).tbCount(2))
+        .table("note", member)
+        .build();
 
     for (Sharding.Builder changed :
         List.of(
-            builder().group("merchants", 2, 2, null),
-            builder().group("merchants", 3, 4, null),
-            builder().group("merchants", 3, 2, "modulo"))) {
+            builder().group("merchants", group -> group.dbCount(2).tbCount(2)),
+            builder().group("merchants", group -> group.dbCount(3).tbCount(4)),
+            builder().group("merchants", group -> group.dbCount(3).tbCount(2).hash("modulo")))) {
       assertThatThrownBy(changed.table("note", member)::build)
           .hasMessageContainingAll("group merchants", "db-router reshard run");
     }

@@ -2,13 +2,13 @@ package io.dbrouter.spring;
 
 import io.dbrouter.HashStrategy;
 import io.dbrouter.ShardRouter;
+import io.dbrouter.internal.config.RouterConfig;
 import io.dbrouter.internal.key.KeyRules;
 import io.dbrouter.spring.internal.InfrastructureRegistrar;
 import io.dbrouter.spring.internal.MigrationInstaller;
 import io.dbrouter.spring.internal.Monitoring;
 import io.dbrouter.spring.internal.MyBatisInstaller;
 import io.dbrouter.spring.internal.RouteAdvisor;
-import io.dbrouter.spring.internal.RouterConfig;
 import io.dbrouter.spring.internal.RunningRouter;
 import io.dbrouter.spring.internal.ShardedDataSource;
 import org.springframework.aop.Advisor;

@@ -3,7 +3,7 @@ package io.dbrouter.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.jayway.jsonpath.JsonPath;
-import io.dbrouter.spring.internal.RouterProperties;
+import io.dbrouter.internal.config.RouterProperties;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,7 +65,8 @@ class DocsTest {
   void theTableOfPropertiesMatchesTheMetadata() throws IOException {
     List<String> known =
         JsonPath.read(
-            Path.of("target/classes/META-INF/spring-configuration-metadata.json").toFile(),
+            ROOT.resolve("router-config/target/classes/META-INF/spring-configuration-metadata.json")
+                .toFile(),
             "$.properties[*].name");
     // Metadata does not reach into a map's values, and a data source has the defaults' settings.
     Stream<String> inMaps =

@@ -2,7 +2,7 @@ package io.dbrouter.cli.db;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.topology.Tables;
 import java.math.BigInteger;
 import java.util.Optional;
 import java.util.regex.Matcher;

@@ -2,7 +2,7 @@ package io.dbrouter.cli.db;
 
 import static java.util.stream.Collectors.joining;
 
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -60,7 +60,7 @@ public sealed interface Flavor permits MySqlFlavor, PostgresFlavor, H2Flavor {
   /** One row that is equal for two connections exactly if they reach one database. */
   String identityQuery();
 
-  Catalog.Queries catalogQueries();
+  SiteCatalog.Queries catalogQueries();
 
   /** Tables, each with something that would make copying or deleting its rows inexact. */
   List<Map.Entry<String, String>> hazards(Site site);
@@ -71,8 +71,10 @@ public sealed interface Flavor permits MySqlFlavor, PostgresFlavor, H2Flavor {
   }
 
   default String quote(String name) {
-    return '"' + name.replace("\"", "\"\"") + '"';
+    return dialect().quote(name);
   }
+
+  Dialect dialect();
 
   /** SQL for a text that is equal for values that a unique key takes as equal. */
   String comparable(String expression, @Nullable Column column);

@@ -2,9 +2,9 @@ package io.dbrouter.cli.db;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.record.Epoch;
-import io.dbrouter.internal.record.Fence;
-import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.topology.record.Epoch;
+import io.dbrouter.internal.topology.record.Fence;
+import io.dbrouter.internal.topology.record.RecordTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -2,6 +2,7 @@ package io.dbrouter.cli.db;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.internal.dialect.Dialect;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Connection;
@@ -30,6 +31,11 @@ record H2Flavor() implements Flavor {
   }
 
   @Override
+  public Dialect dialect() {
+    return Dialect.H2;
+  }
+
+  @Override
   public void stream(Connection connection, String sql, Site.Action<ResultSet> reader)
       throws SQLException {
     Site.query(connection, sql, 256, reader);
@@ -41,8 +47,8 @@ record H2Flavor() implements Flavor {
   }
 
   @Override
-  public Catalog.Queries catalogQueries() {
-    return new Catalog.Queries(
+  public SiteCatalog.Queries catalogQueries() {
+    return new SiteCatalog.Queries(
         """
         SELECT TABLE_NAME, COLUMN_NAME, DATA_TYPE_SQL(TABLE_SCHEMA, TABLE_NAME, 'TABLE', DTD_IDENTIFIER),
           IS_NULLABLE = 'YES', IS_GENERATED = 'ALWAYS',

@@ -3,7 +3,7 @@ package io.dbrouter.cli.db;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dynatrace.hash4j.hashing.Hashing;
-import io.dbrouter.internal.record.Fence;
+import io.dbrouter.internal.topology.record.Fence;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.Collection;

@@ -1,5 +1,6 @@
 package io.dbrouter.cli.db;
 
+import io.dbrouter.internal.dialect.Dialect;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -83,8 +84,8 @@ record MySqlFlavor() implements Flavor {
   }
 
   @Override
-  public Catalog.Queries catalogQueries() {
-    return new Catalog.Queries(
+  public SiteCatalog.Queries catalogQueries() {
+    return new SiteCatalog.Queries(
         """
         SELECT table_name, column_name, column_type, is_nullable = 'YES', generation_expression <> '',
           IF(extra LIKE '%auto_increment%', '', NULL), collation_name
@@ -124,8 +125,8 @@ record MySqlFlavor() implements Flavor {
   }
 
   @Override
-  public String quote(String name) {
-    return '`' + name.replace("`", "``") + '`';
+  public Dialect dialect() {
+    return Dialect.MYSQL;
   }
 
   @Override

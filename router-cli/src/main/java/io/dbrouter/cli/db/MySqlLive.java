@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.internal.connection.Failures;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.record.Fence;
-import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.topology.Tables;
+import io.dbrouter.internal.topology.record.Fence;
+import io.dbrouter.internal.topology.record.RecordTable;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package io.dbrouter.cli.db;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
-import io.dbrouter.internal.record.Fence;
+import io.dbrouter.internal.topology.record.Fence;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

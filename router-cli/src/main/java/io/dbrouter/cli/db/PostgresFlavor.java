@@ -2,6 +2,7 @@ package io.dbrouter.cli.db;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.internal.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -30,6 +31,11 @@ record PostgresFlavor() implements Flavor {
       Pattern.compile(
           "(smallint|integer|bigint|numeric|real|double precision|boolean|uuid|date|time|timestamp)"
               + "(\\([\\d,]+\\))?( with(out)? time zone)?");
+
+  @Override
+  public Dialect dialect() {
+    return Dialect.POSTGRESQL;
+  }
 
   @Override
   public Map<String, String> driverProperties() {
@@ -108,8 +114,8 @@ record PostgresFlavor() implements Flavor {
   }
 
   @Override
-  public Catalog.Queries catalogQueries() {
-    return new Catalog.Queries(
+  public SiteCatalog.Queries catalogQueries() {
+    return new SiteCatalog.Queries(
         """
         SELECT c.relname, a.attname, format_type(a.atttypid, a.atttypmod), NOT a.attnotnull, a.attgenerated <> '',
           COALESCE(pg_get_serial_sequence(c.oid::regclass::text, a.attname),

@@ -2,7 +2,7 @@ package io.dbrouter.cli.db;
 
 import static java.util.stream.Collectors.joining;
 
-import io.dbrouter.internal.record.Fence;
+import io.dbrouter.internal.topology.record.Fence;
 import java.util.List;
 
 /** Writes the triggers of a live move for PostgreSQL. */

@@ -2,7 +2,7 @@ package io.dbrouter.cli.db;
 
 import static java.util.stream.Collectors.joining;
 
-import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.topology.Tables;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package io.dbrouter.cli.db;
 
-import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.topology.Tables;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

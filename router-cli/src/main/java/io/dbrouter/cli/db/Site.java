@@ -3,8 +3,8 @@ package io.dbrouter.cli.db;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Pause;
 import io.dbrouter.internal.connection.Failures;
-import io.dbrouter.internal.record.RecordTable;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.topology.record.RecordTable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -40,7 +40,7 @@ public final class Site implements AutoCloseable {
   private final int number;
   private final Flavor flavor;
   private final Map<Role, Connection> connections = new EnumMap<>(Role.class);
-  private @Nullable Catalog catalog;
+  private @Nullable SiteCatalog catalog;
   private boolean locked;
 
   /** Something that JDBC does with a connection or a row. */
@@ -309,9 +309,9 @@ public final class Site implements AutoCloseable {
     return value("SELECT 1 FROM " + table + " LIMIT 1") != null;
   }
 
-  public Catalog catalog() {
+  public SiteCatalog catalog() {
     if (catalog == null) {
-      catalog = Catalog.read(this);
+      catalog = SiteCatalog.read(this);
     }
     return catalog;
   }

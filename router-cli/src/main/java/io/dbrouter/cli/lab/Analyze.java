@@ -4,7 +4,7 @@ import io.dbrouter.HashStrategy;
 import io.dbrouter.cli.support.BadInput;
 import io.dbrouter.cli.support.Progress;
 import io.dbrouter.cli.support.Text;
-import io.dbrouter.internal.placement.Layout;
+import io.dbrouter.internal.topology.Layout;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package io.dbrouter.cli.lab;
 
 import io.dbrouter.cli.support.KeyArgument;
 import io.dbrouter.cli.support.Progress;
-import io.dbrouter.internal.placement.Placement;
+import io.dbrouter.internal.topology.Placement;
 import java.util.DoubleSummaryStatistics;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;

@@ -1,7 +1,7 @@
 package io.dbrouter.cli.lab;
 
-import io.dbrouter.internal.placement.Layout;
-import io.dbrouter.internal.placement.Names;
+import io.dbrouter.internal.topology.Layout;
+import io.dbrouter.internal.topology.Names;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.Collections;

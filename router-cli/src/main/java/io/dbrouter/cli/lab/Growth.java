@@ -1,7 +1,7 @@
 package io.dbrouter.cli.lab;
 
 import io.dbrouter.cli.support.Text;
-import io.dbrouter.internal.placement.Layout;
+import io.dbrouter.internal.topology.Layout;
 import java.util.DoubleSummaryStatistics;
 
 /**

@@ -1,8 +1,8 @@
 package io.dbrouter.cli.lab;
 
 import io.dbrouter.cli.support.Text;
-import io.dbrouter.internal.placement.Layout;
-import io.dbrouter.internal.placement.Names;
+import io.dbrouter.internal.topology.Layout;
+import io.dbrouter.internal.topology.Names;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;

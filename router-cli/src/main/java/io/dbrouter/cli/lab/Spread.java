@@ -1,6 +1,6 @@
 package io.dbrouter.cli.lab;
 
-import io.dbrouter.internal.placement.Layout;
+import io.dbrouter.internal.topology.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**

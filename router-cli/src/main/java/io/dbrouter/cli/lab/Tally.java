@@ -2,9 +2,9 @@ package io.dbrouter.cli.lab;
 
 import io.dbrouter.HashStrategy;
 import io.dbrouter.cli.support.KeyArgument;
-import io.dbrouter.internal.placement.KeyCase;
-import io.dbrouter.internal.placement.Layout;
-import io.dbrouter.internal.placement.Placement;
+import io.dbrouter.internal.topology.KeyCase;
+import io.dbrouter.internal.topology.Layout;
+import io.dbrouter.internal.topology.Placement;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,9 +1,9 @@
 package io.dbrouter.cli.lab;
 
 import io.dbrouter.cli.support.Text;
-import io.dbrouter.internal.placement.Coverage;
-import io.dbrouter.internal.placement.Hashes;
-import io.dbrouter.internal.placement.Placement;
+import io.dbrouter.internal.topology.Coverage;
+import io.dbrouter.internal.topology.Hashes;
+import io.dbrouter.internal.topology.Placement;
 import org.apache.commons.math3.special.Gamma;
 
 /** Whether a spread is even, judged on distinct keys: no hash can split the rows of one key. */

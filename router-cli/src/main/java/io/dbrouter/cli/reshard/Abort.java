@@ -17,7 +17,7 @@ final class Abort extends ChangeCommand {
   @Mixin private LiveOptions liveOptions = new LiveOptions();
 
   @Override
-  int run(Change asked) {
+  int run(LayoutChange asked) {
     List<Site> reachable =
         asked.all().stream().filter(site -> asked.isOld(site) || answers(site)).toList();
     asked.checkSameDatabases(reachable);
@@ -33,7 +33,8 @@ final class Abort extends ChangeCommand {
       return ALL_WELL;
     }
     // Without a record no move is under way, and no database need answer to show that.
-    Change change = asked.all().get(0).record().isPresent() ? asked.resolve(reachable) : asked;
+    LayoutChange change =
+        asked.all().get(0).record().isPresent() ? asked.resolve(reachable) : asked;
     Records records = new Records(change);
     records.checkNoOtherMove();
     if (records.isSwitched() || records.isFinished()) {

@@ -4,11 +4,11 @@ import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Copies;
 import io.dbrouter.cli.schema.Digest;
 import io.dbrouter.cli.schema.Mender;
-import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Remarks;
 import io.dbrouter.cli.schema.Shapes;
-import io.dbrouter.internal.placement.BroadcastTable;
-import io.dbrouter.internal.placement.LogicalTable;
+import io.dbrouter.cli.schema.SiteTable;
+import io.dbrouter.internal.topology.BroadcastTable;
+import io.dbrouter.internal.topology.LogicalTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * row moves, since moved rows may refer to them. It overwrites no row of the old layout.
  */
 final class Broadcasts {
-  private final Change change;
+  private final LayoutChange change;
   private final Records records;
   private final List<Spread> spreads;
 
@@ -35,13 +35,16 @@ final class Broadcasts {
    * @param others the new layout's copies, without the source
    */
   private record Spread(
-      BroadcastTable table, @Nullable LogicalTable before, Place source, List<Place> others) {
-    Stream<Place> all() {
+      BroadcastTable table,
+      @Nullable LogicalTable before,
+      SiteTable source,
+      List<SiteTable> others) {
+    Stream<SiteTable> all() {
       return Stream.concat(Stream.of(source), others.stream());
     }
   }
 
-  Broadcasts(Change change, Records records) {
+  Broadcasts(LayoutChange change, Records records) {
     this.change = change;
     this.records = records;
     this.spreads =
@@ -50,9 +53,9 @@ final class Broadcasts {
 
   private Spread spread(BroadcastTable table) {
     LogicalTable before = change.from().topology().find(table.name());
-    List<Place> copies = Copies.of(table, change.to().topology(), change.all());
-    Place plain = new Place(change.oldDefault(), copies.get(0).name());
-    Place source =
+    List<SiteTable> copies = Copies.of(table, change.to().topology(), change.all());
+    SiteTable plain = new SiteTable(change.oldDefault(), copies.get(0).name());
+    SiteTable source =
         before instanceof BroadcastTable
             ? copies.get(0)
             : before == null && plain.exists() && !isNoted(plain)
@@ -70,12 +73,12 @@ final class Broadcasts {
         copies.stream().filter(copy -> !copy.site().identity().equals(identity)).toList());
   }
 
-  private static boolean isNoted(Place copy) {
+  private static boolean isNoted(SiteTable copy) {
     return new FilledCopies(copy.site()).has(copy);
   }
 
   /** Whether the copy's rows are of no worth, since only a move can have put them there. */
-  private boolean mayOverwrite(Spread spread, Place copy) {
+  private boolean mayOverwrite(Spread spread, SiteTable copy) {
     Site site = copy.site();
     return change.isOld(site)
         ? !(spread.before() instanceof BroadcastTable) && (isNoted(copy) || !copy.hasRows())
@@ -83,19 +86,19 @@ final class Broadcasts {
   }
 
   /** The tables that applications write past the layout record, as they do all unlisted ones. */
-  List<Place> unguarded() {
+  List<SiteTable> unguarded() {
     return spreads.stream()
         .filter(spread -> spread.before() == null && spread.source().exists())
         .map(Spread::source)
         .toList();
   }
 
-  List<Place> sources() {
-    return spreads.stream().map(Spread::source).filter(Place::exists).toList();
+  List<SiteTable> sources() {
+    return spreads.stream().map(Spread::source).filter(SiteTable::exists).toList();
   }
 
   /** The copies that can be created while the old layout is in use, since it never looks there. */
-  List<Place> unseen() {
+  List<SiteTable> unseen() {
     return spreads.stream()
         .flatMap(
             spread ->
@@ -103,22 +106,22 @@ final class Broadcasts {
         .toList();
   }
 
-  private boolean isAdded(Place copy, Spread spread) {
+  private boolean isAdded(SiteTable copy, Spread spread) {
     return !change.isOld(copy.site()) && !copy.equals(spread.source());
   }
 
-  void plan(Plan plan) {
+  void plan(MovePlan plan) {
     for (Spread spread : spreads) {
-      for (Place copy : spread.all().filter(each -> !each.exists()).toList()) {
+      for (SiteTable copy : spread.all().filter(each -> !each.exists()).toList()) {
         plan.missing.add(copy);
         if (spread.before() instanceof BroadcastTable && change.isOld(copy.site())) {
           plan.lost(spread.table().name(), copy);
         }
       }
-      List<Place> unfilled =
+      List<SiteTable> unfilled =
           spread.others().stream().filter(copy -> mayOverwrite(spread, copy)).toList();
       if (spread.source().hasRows() && !unfilled.isEmpty()) {
-        plan.addCopies(spread.source(), unfilled.stream().map(Place::site).toList());
+        plan.addCopies(spread.source(), unfilled.stream().map(SiteTable::site).toList());
       }
     }
     findObstacles(plan.obstacles);
@@ -126,12 +129,12 @@ final class Broadcasts {
 
   void findObstacles(Remarks obstacles) {
     for (Spread spread : spreads) {
-      Place source = spread.source();
-      if (!Shapes.agree(spread.all().filter(Place::exists).toList(), obstacles)) {
+      SiteTable source = spread.source();
+      if (!Shapes.agree(spread.all().filter(SiteTable::exists).toList(), obstacles)) {
         continue;
       }
       String kind = "copies " + spread.table().name();
-      for (Place copy : spread.others().stream().filter(Place::exists).toList()) {
+      for (SiteTable copy : spread.others().stream().filter(SiteTable::exists).toList()) {
         if (!mayOverwrite(spread, copy)) {
           difference(copy, source)
               .ifPresent(words -> obstacles.add(kind, words + " " + remedy(spread, copy)));
@@ -142,13 +145,13 @@ final class Broadcasts {
     }
   }
 
-  private static Optional<String> difference(Place copy, Place source) {
+  private static Optional<String> difference(SiteTable copy, SiteTable source) {
     return source.exists()
         ? Copies.difference(copy, source)
         : Optional.of(copy + " exists, but " + source + " does not.");
   }
 
-  private String remedy(Spread spread, Place copy) {
+  private String remedy(Spread spread, SiteTable copy) {
     return spread.before() instanceof BroadcastTable && change.isOld(copy.site())
         ? "Repair it first: db-router repair --config " + change.from().file()
         : "A broadcast table has the same rows everywhere. Put all that you need into "
@@ -160,9 +163,9 @@ final class Broadcasts {
 
   /** Creates the copies that the old layout would have seen. Applications must be held off. */
   void create() {
-    List<Place> wanted = new ArrayList<>();
+    List<SiteTable> wanted = new ArrayList<>();
     for (Spread spread : spreads) {
-      for (Place copy : spread.others()) {
+      for (SiteTable copy : spread.others()) {
         if (!copy.exists()) {
           new FilledCopies(copy.site()).note(copy, true);
         }
@@ -175,10 +178,10 @@ final class Broadcasts {
   }
 
   void fill(Duration patience, Throttle throttle) {
-    Map<Site, Map<Place, Place>> models = new LinkedHashMap<>();
+    Map<Site, Map<SiteTable, SiteTable>> models = new LinkedHashMap<>();
     for (Spread spread : spreads) {
       Digest wanted = Copies.digest(spread.source());
-      for (Place copy : spread.others()) {
+      for (SiteTable copy : spread.others()) {
         if (mayOverwrite(spread, copy) && !Copies.digest(copy).summary().equals(wanted.summary())) {
           new FilledCopies(copy.site()).note(copy, false);
           models.computeIfAbsent(copy.site(), unused -> new HashMap<>()).put(copy, spread.source());
@@ -189,7 +192,7 @@ final class Broadcasts {
     for (Spread spread : spreads) {
       spread.others().stream()
           .filter(copy -> !(spread.before() instanceof BroadcastTable) || isNoted(copy))
-          .forEach(Place::raiseCounters);
+          .forEach(SiteTable::raiseCounters);
     }
   }
 

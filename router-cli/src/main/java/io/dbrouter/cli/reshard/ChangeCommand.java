@@ -21,11 +21,12 @@ abstract class ChangeCommand extends BaseCommand {
       description = "The yml to move them to.")
   private Path to;
 
-  abstract int run(Change change);
+  abstract int run(LayoutChange change);
 
   @Override
   public final Integer call() {
-    try (Change change = Change.of(config(from).withTables(), config(to).withTables())) {
+    try (LayoutChange change =
+        LayoutChange.of(config(from).withTables(), config(to).withTables())) {
       return run(change);
     }
   }

@@ -6,7 +6,7 @@ import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.LiveFlavor;
 import io.dbrouter.cli.db.RowId;
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -24,11 +24,11 @@ final class ChangeLog {
 
   final Flow flow;
   final Site site;
-  private final Place table;
+  private final SiteTable table;
   private final Marks rows;
   private final Marks entries;
 
-  record Entry(RowId own, Place place, Marks.Mark row) {}
+  record Entry(RowId own, SiteTable place, Marks.Mark row) {}
 
   ChangeLog(Flow flow, Site site) {
     this.flow = flow;
@@ -42,7 +42,7 @@ final class ChangeLog {
   }
 
   static void create(Flow flow, Site site) {
-    Place model =
+    SiteTable model =
         flow.all().stream().filter(place -> place.site().equals(site)).findFirst().orElseThrow();
     LiveFlavor live = site.live();
     Column key = flow.key(model);

@@ -4,11 +4,11 @@ import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.UniqueKey;
-import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Placing;
 import io.dbrouter.cli.schema.Remarks;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Text;
-import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.topology.Tables;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -30,19 +30,19 @@ final class Collisions implements AutoCloseable {
 
   private final TableMove table;
   private final @Nullable String renumbered;
-  private final Map<Place, List<Probe>> probes = new HashMap<>();
+  private final Map<SiteTable, List<Probe>> probes = new HashMap<>();
   private final List<String> comparables = new ArrayList<>();
   private final Duplicates duplicates = new Duplicates();
 
   /** One key of one target, and where a scan has its comparables. */
-  private record Probe(Place target, UniqueKey key, int number, List<Integer> positions) {}
+  private record Probe(SiteTable target, UniqueKey key, int number, List<Integer> positions) {}
 
   /** {@code renumbered} is the column that moved rows get anew, if there is one. */
   Collisions(TableMove table, @Nullable String renumbered) {
     this.table = table;
     this.renumbered = renumbered;
     int number = 0;
-    for (Place target : table.to().places()) {
+    for (SiteTable target : table.to().places()) {
       // A missing table is judged like the old ones, and again once it is created.
       for (UniqueKey key :
           (target.exists() ? target : table.sources().get(0)).shape().uniqueKeys()) {
@@ -71,7 +71,7 @@ final class Collisions implements AutoCloseable {
     return comparables;
   }
 
-  void add(Place source, Place home, ResultSet row) throws SQLException {
+  void add(SiteTable source, SiteTable home, ResultSet row) throws SQLException {
     forEachKey(source, home, row, (probe, values) -> duplicates.add(hash(probe, values)));
   }
 
@@ -79,7 +79,7 @@ final class Collisions implements AutoCloseable {
     void visit(Probe probe, List<String> values) throws SQLException;
   }
 
-  private void forEachKey(Place source, Place home, ResultSet row, KeyVisitor visitor)
+  private void forEachKey(SiteTable source, SiteTable home, ResultSet row, KeyVisitor visitor)
       throws SQLException {
     for (Probe probe : probes.getOrDefault(home, List.of())) {
       List<String> values = new ArrayList<>(probe.positions().size());
@@ -112,7 +112,7 @@ final class Collisions implements AutoCloseable {
     Map<List<Object>, String> first = new HashMap<>();
     Set<List<Object>> reported = new HashSet<>();
     Set<String> colliding = new HashSet<>();
-    for (Place source : table.sources()) {
+    for (SiteTable source : table.sources()) {
       List<Column> id = source.shape().primaryKey();
       List<String> extras =
           Stream.concat(
@@ -129,7 +129,7 @@ final class Collisions implements AutoCloseable {
               extras,
               "",
               (key, row) -> {
-                Place home = table.to().home(key);
+                SiteTable home = table.to().home(key);
                 if (home != null) {
                   forEachKey(
                       source,

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.dbrouter.cli.schema.Digest;
 import io.dbrouter.cli.schema.Fingerprints;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -24,20 +24,20 @@ final class Containers {
   private static final String STAGE = "db_router_stage_";
 
   private final List<TableMove> tables;
-  private final Set<Place> added = new HashSet<>();
-  private final Set<Place> direct = new HashSet<>();
-  private final Set<Place> staging = new HashSet<>();
+  private final Set<SiteTable> added = new HashSet<>();
+  private final Set<SiteTable> direct = new HashSet<>();
+  private final Set<SiteTable> staging = new HashSet<>();
 
   /** The tables come parents first. */
   Containers(List<TableMove> tables) {
     this.tables = tables;
-    Set<Place> moving =
+    Set<SiteTable> moving =
         tables.stream().flatMap(table -> table.all().stream()).collect(Collectors.toSet());
     for (TableMove table : tables) {
       table.to().places().stream()
-          .filter(place -> new Place(place.site(), stage(place)).exists())
+          .filter(place -> new SiteTable(place.site(), stage(place)).exists())
           .forEach(staging::add);
-      table.added().stream().filter(Place::exists).forEach(added::add);
+      table.added().stream().filter(SiteTable::exists).forEach(added::add);
       // What an earlier run has staged stays staged, even if a foreign key has gone since.
       table.added().stream()
           .filter(
@@ -51,24 +51,24 @@ final class Containers {
     }
   }
 
-  private static String stage(Place target) {
+  private static String stage(SiteTable target) {
     return STAGE
         + HexFormat.of()
             .toHexDigits(Hashing.murmur3_128().hashBytesToLong(target.name().getBytes(UTF_8)));
   }
 
-  boolean isStaged(Place target) {
+  boolean isStaged(SiteTable target) {
     return staging.contains(target);
   }
 
   /** The target's container as SQL spells it, if there is one yet. */
-  Optional<String> find(Place target) {
+  Optional<String> find(SiteTable target) {
     return direct.contains(target)
         ? Optional.of(target.shape().sql())
         : staging.contains(target) ? Optional.of(stage(target)) : Optional.empty();
   }
 
-  String open(Place target) {
+  String open(SiteTable target) {
     if (!direct.contains(target) && staging.add(target)) {
       target.site().execute(target.site().flavor().createLike(stage(target), target.shape()));
     }
@@ -76,7 +76,7 @@ final class Containers {
   }
 
   /** Of the fingerprints of the rows that have arrived. */
-  Digest digest(Place target) {
+  Digest digest(SiteTable target) {
     Fingerprints fingerprints = Fingerprints.of(target);
     return find(target)
         .map(container -> fingerprints.digest(target.site()::stream, container))
@@ -87,11 +87,11 @@ final class Containers {
    * Throws the copies of these targets away, and those that refer to them. Returns all such
    * targets.
    */
-  Set<Place> discard(Predicate<Place> unwanted) {
-    Deque<Place> childrenFirst = new ArrayDeque<>();
-    Set<Place> discarded = new HashSet<>();
+  Set<SiteTable> discard(Predicate<SiteTable> unwanted) {
+    Deque<SiteTable> childrenFirst = new ArrayDeque<>();
+    Set<SiteTable> discarded = new HashSet<>();
     for (TableMove table : tables) {
-      for (Place target : table.to().places()) {
+      for (SiteTable target : table.to().places()) {
         if (unwanted.test(target)
             || (direct.contains(target) && target.parents().anyMatch(discarded::contains))) {
           discarded.add(target);
@@ -99,7 +99,7 @@ final class Containers {
         }
       }
     }
-    for (Place target : childrenFirst) {
+    for (SiteTable target : childrenFirst) {
       if (added.contains(target)) {
         target.site().execute("DELETE FROM " + target.shape().sql());
       }
@@ -108,7 +108,7 @@ final class Containers {
     return discarded;
   }
 
-  void dropStage(Place target) {
+  void dropStage(SiteTable target) {
     if (staging.remove(target)) {
       target.site().execute("DROP TABLE " + stage(target));
     }

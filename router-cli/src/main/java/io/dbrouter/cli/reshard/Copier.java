@@ -4,7 +4,7 @@ import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.RowBatch;
 import io.dbrouter.cli.schema.Digest;
 import io.dbrouter.cli.schema.Fingerprints;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -21,20 +21,20 @@ final class Copier {
   private final List<TableMove> tables;
   private final Containers containers;
   private final Choices choices;
-  private final Map<Place, RowBatch> batches = new HashMap<>();
+  private final Map<SiteTable, RowBatch> batches = new HashMap<>();
   private long waitingBytes;
 
   /**
    * The digests of the values that left each source, and of the fingerprints that each target
    * should show.
    */
-  record Copies(Map<Place, Digest> departed, Map<Place, Digest> arrived) {
-    boolean touches(Place place) {
+  record Copies(Map<SiteTable, Digest> departed, Map<SiteTable, Digest> arrived) {
+    boolean touches(SiteTable place) {
       Digest left = departed.get(place);
       return arrived.containsKey(place) || (left != null && left.rows() > 0);
     }
 
-    Digest expectedIn(Place target) {
+    Digest expectedIn(SiteTable target) {
       return arrived.getOrDefault(target, Fingerprints.of(target).newDigest());
     }
   }
@@ -46,7 +46,7 @@ final class Copier {
   }
 
   Copies copy(Throttle throttle) {
-    Set<Place> complete = keepWhatIsComplete();
+    Set<SiteTable> complete = keepWhatIsComplete();
     return read(
         (home, values) -> {
           if (!complete.contains(home)) {
@@ -60,8 +60,8 @@ final class Copier {
    * An earlier run's copies are judged by their content, so nothing that it noted can be out of
    * date.
    */
-  private Set<Place> keepWhatIsComplete() {
-    Set<Place> filled =
+  private Set<SiteTable> keepWhatIsComplete() {
+    Set<SiteTable> filled =
         tables.stream()
             .flatMap(table -> table.to().places().stream())
             .filter(target -> containers.find(target).filter(target.site()::hasRows).isPresent())
@@ -80,13 +80,13 @@ final class Copier {
     return filled;
   }
 
-  private Copies read(BiConsumer<Place, @Nullable Object[]> sink) {
+  private Copies read(BiConsumer<SiteTable, @Nullable Object[]> sink) {
     Copies copies = new Copies(new HashMap<>(), new HashMap<>());
     for (TableMove table : tables) {
       Renumbering ids =
           choices.renumbers(table) && !table.sources().isEmpty() ? Renumbering.of(table) : null;
       long[] moved = {0};
-      for (Place source : table.sources()) {
+      for (SiteTable source : table.sources()) {
         Fingerprints fingerprints = Fingerprints.of(source);
         Column id = ids == null ? null : source.shape().column(ids.column()).orElseThrow();
         int amongValues = id == null ? -1 : source.shape().stored().indexOf(id);
@@ -117,7 +117,7 @@ final class Copier {
     return copies;
   }
 
-  private void write(Place home, @Nullable Object[] values) {
+  private void write(SiteTable home, @Nullable Object[] values) {
     RowBatch batch =
         batches.computeIfAbsent(
             home,

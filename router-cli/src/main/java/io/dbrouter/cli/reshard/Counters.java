@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.LiveFlavor;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.HashSet;
@@ -31,7 +31,7 @@ final class Counters {
     return flow.isBroadcast()
         ? List.of()
         : flow.sources().stream()
-            .filter(Place::exists)
+            .filter(SiteTable::exists)
             .limit(1)
             .flatMap(source -> source.shape().columns().stream())
             .filter(column -> column.counter() != null)
@@ -40,7 +40,7 @@ final class Counters {
 
   static void separate(Flow flow, boolean switched, Locks locks) {
     for (Column model : of(flow)) {
-      List<Place> next = switched ? flow.sources() : flow.targets();
+      List<SiteTable> next = switched ? flow.sources() : flow.targets();
       BigInteger top =
           (switched ? flow.targets() : flow.sources())
               .stream()
@@ -55,7 +55,7 @@ final class Counters {
               .max(BigInteger.ONE);
       Set<List<Object>> sharedSequences = new HashSet<>();
       BigInteger start = top;
-      for (Place place : next) {
+      for (SiteTable place : next) {
         Column column = place.shape().column(model.name()).orElseThrow();
         String counter = column.counter();
         if (counter != null
@@ -67,7 +67,7 @@ final class Counters {
     }
   }
 
-  private static BigInteger highest(Place place, Column model) {
+  private static BigInteger highest(SiteTable place, Column model) {
     Column column = place.shape().column(model.name()).orElseThrow();
     String stored =
         place
@@ -83,7 +83,7 @@ final class Counters {
 
   /** A short jump could be overtaken by writers, and would then set a sequence back. */
   private static void jump(
-      Place place, Column column, BigInteger start, BigInteger range, Locks locks) {
+      SiteTable place, Column column, BigInteger start, BigInteger range, Locks locks) {
     LiveFlavor live = place.site().live();
     if (start.subtract(live.counter(place.name(), column)).compareTo(range.shiftRight(1)) > 0) {
       locks.alter(place.site(), live.counterJump(place.shape(), column, start));

@@ -6,8 +6,8 @@ import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.Flavor;
 import io.dbrouter.cli.schema.Digest;
 import io.dbrouter.cli.schema.Fingerprints;
-import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Placing;
+import io.dbrouter.cli.schema.SiteTable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -26,7 +26,7 @@ final class Departures {
    */
   @SuppressWarnings("ArrayRecordComponent") // one is made for each row, and none is compared
   record Row(
-      Place home,
+      SiteTable home,
       @Nullable Object[] values,
       @Nullable Object[] id,
       @Nullable Object[] fingerprints) {}
@@ -34,17 +34,21 @@ final class Departures {
   private Departures() {}
 
   /** Returns the digest of the rows' values. */
-  static Digest scan(Placing to, Place source, Consumer<Row> visitor) {
+  static Digest scan(Placing to, SiteTable source, Consumer<Row> visitor) {
     return scan(to, source, false, new Fingerprints(source.site().flavor(), List.of()), visitor);
   }
 
   /** The same, with fingerprints. {@code ordered} reads the rows by primary key. */
-  static Digest scanForCopy(Placing to, Place source, boolean ordered, Consumer<Row> visitor) {
+  static Digest scanForCopy(Placing to, SiteTable source, boolean ordered, Consumer<Row> visitor) {
     return scan(to, source, ordered, Fingerprints.of(source), visitor);
   }
 
   private static Digest scan(
-      Placing to, Place source, boolean ordered, Fingerprints fingerprints, Consumer<Row> visitor) {
+      Placing to,
+      SiteTable source,
+      boolean ordered,
+      Fingerprints fingerprints,
+      Consumer<Row> visitor) {
     Flavor flavor = source.site().flavor();
     List<Column> stored = source.shape().stored();
     List<Column> id = source.shape().primaryKey();
@@ -61,7 +65,7 @@ final class Departures {
         Stream.concat(source.selected(columns).stream(), fingerprints.selected().stream()).toList(),
         ordered && !id.isEmpty() ? order : "",
         (key, row) -> {
-          Place home = to.home(key);
+          SiteTable home = to.home(key);
           if (home != null && !home.equals(source)) {
             var all = flavor.read(row, Placing.FIRST_EXTRA, columns);
             var values = Arrays.copyOf(all, stored.size());

@@ -5,9 +5,9 @@ import io.dbrouter.cli.db.Gate;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Parallel;
-import io.dbrouter.internal.record.Epoch;
-import io.dbrouter.internal.record.Fence;
-import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.topology.record.Epoch;
+import io.dbrouter.internal.topology.record.Fence;
+import io.dbrouter.internal.topology.record.RecordTable;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -83,7 +83,7 @@ final class Fences {
             + " is not as this move has left it. Correct its URL, or bring back its latest state.");
   }
 
-  /** To be called before each {@link #tryToRaise}. */
+  /** To be called before each {@link #tryToSwitch}. */
   void prepare() {
     Parallel.each(sites, site -> locks.gate(site).prepare());
   }
@@ -93,7 +93,7 @@ final class Fences {
    *
    * @param lastWork runs while nobody writes, and returns false to give up
    */
-  List<Site> tryToRaise(Epoch from, BooleanSupplier lastWork) {
+  List<Site> tryToSwitch(Epoch from, BooleanSupplier lastWork) {
     try {
       List<Site> busy = failing(this::shut);
       if (!busy.isEmpty() || !lastWork.getAsBoolean()) {

@@ -2,7 +2,7 @@ package io.dbrouter.cli.reshard;
 
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Copies;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +17,7 @@ record FilledCopies(Site site) {
   private static final String TABLE = "db_router_copies";
 
   /** To be called before the copy is touched. {@code created} makes an abort drop it. */
-  void note(Place copy, boolean created) {
+  void note(SiteTable copy, boolean created) {
     if (!all().containsKey(copy)) {
       insert(copy, created);
       site.sync();
@@ -26,8 +26,8 @@ record FilledCopies(Site site) {
   }
 
   /** The same for several. An abort drops those that are missing now. */
-  void note(List<Place> tables) {
-    Map<Place, Boolean> missing =
+  void note(List<SiteTable> tables) {
+    Map<SiteTable, Boolean> missing =
         tables.stream().collect(Collectors.toMap(table -> table, table -> !table.exists()));
     missing.keySet().removeAll(all().keySet());
     missing.forEach(this::insert);
@@ -35,7 +35,7 @@ record FilledCopies(Site site) {
     site.forgetCatalog();
   }
 
-  private void insert(Place copy, boolean created) {
+  private void insert(SiteTable copy, boolean created) {
     site.execute(
         "CREATE TABLE IF NOT EXISTS "
             + TABLE
@@ -46,17 +46,18 @@ record FilledCopies(Site site) {
         created ? "drop" : "delete");
   }
 
-  boolean has(Place copy) {
+  boolean has(SiteTable copy) {
     return all().containsKey(copy);
   }
 
   /** Each with whether the move has created it. */
-  private Map<Place, Boolean> all() {
-    Map<Place, Boolean> all = new HashMap<>();
-    if (new Place(site, TABLE).exists()) {
+  private Map<SiteTable, Boolean> all() {
+    Map<SiteTable, Boolean> all = new HashMap<>();
+    if (new SiteTable(site, TABLE).exists()) {
       site.list(
               "SELECT copy_table, undo_by FROM " + TABLE,
-              row -> Map.entry(new Place(site, row.getString(1)), row.getString(2).equals("drop")))
+              row ->
+                  Map.entry(new SiteTable(site, row.getString(1)), row.getString(2).equals("drop")))
           .forEach(entry -> all.put(entry.getKey(), entry.getValue()));
     }
     return all;
@@ -67,10 +68,11 @@ record FilledCopies(Site site) {
    * each DROP, which locks the tables that the dropped one refers to.
    */
   void undo(Consumer<Runnable> locking) {
-    Map<Place, Boolean> all = all();
-    List<Place> copies = Copies.parentsFirst(all.keySet().stream().filter(Place::exists).toList());
+    Map<SiteTable, Boolean> all = all();
+    List<SiteTable> copies =
+        Copies.parentsFirst(all.keySet().stream().filter(SiteTable::exists).toList());
     for (int i = copies.size() - 1; i >= 0; i--) {
-      Place copy = copies.get(i);
+      SiteTable copy = copies.get(i);
       if (all.getOrDefault(copy, false)) {
         locking.accept(() -> site.execute("DROP TABLE IF EXISTS " + copy.shape().sql()));
       } else {
@@ -83,7 +85,7 @@ record FilledCopies(Site site) {
   }
 
   void forget() {
-    if (new Place(site, TABLE).exists()) {
+    if (new SiteTable(site, TABLE).exists()) {
       site.execute("DROP TABLE " + TABLE);
       site.forgetCatalog();
     }

@@ -7,10 +7,10 @@ import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.LiveFlavor;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Copies;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Finding;
-import io.dbrouter.internal.placement.BroadcastTable;
-import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.topology.BroadcastTable;
+import io.dbrouter.internal.topology.Tables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,27 +29,28 @@ final class Flow {
   private final @Nullable TableMove move;
 
   private final String name;
-  private final List<Place> sources;
-  private final List<Place> targets;
-  private final List<Place> all;
-  private final Set<Place> added;
-  private final Set<Place> kept;
-  private final Map<Place, Marks> marks = new ConcurrentHashMap<>();
+  private final List<SiteTable> sources;
+  private final List<SiteTable> targets;
+  private final List<SiteTable> all;
+  private final Set<SiteTable> added;
+  private final Set<SiteTable> kept;
+  private final Map<SiteTable, Marks> marks = new ConcurrentHashMap<>();
 
   /** The two places of one row. */
-  record Way(Place source, Place target) {
+  record Way(SiteTable source, SiteTable target) {
     /** Where applications use the row. */
-    Place owner(boolean switched) {
+    SiteTable owner(boolean switched) {
       return switched ? target : source;
     }
 
     /** Where the tool keeps a copy of it. */
-    Place copy(boolean switched) {
+    SiteTable copy(boolean switched) {
       return owner(!switched);
     }
   }
 
-  private Flow(@Nullable TableMove move, String name, List<Place> sources, List<Place> targets) {
+  private Flow(
+      @Nullable TableMove move, String name, List<SiteTable> sources, List<SiteTable> targets) {
     this.move = move;
     this.name = Tables.fold(name);
     this.sources = sources;
@@ -59,10 +60,10 @@ final class Flow {
     this.kept = Set.copyOf(move == null ? all : move.to().places());
   }
 
-  static List<Flow> of(Change change) {
+  static List<Flow> of(LayoutChange change) {
     List<Flow> flows = new ArrayList<>();
     for (BroadcastTable table : change.to().topology().listed(BroadcastTable.class)) {
-      List<Place> copies = Copies.of(table, change.to().topology(), change.all());
+      List<SiteTable> copies = Copies.of(table, change.to().topology(), change.all());
       flows.add(
           new Flow(
               null,
@@ -91,21 +92,21 @@ final class Flow {
     return move != null && move.splits();
   }
 
-  List<Place> sources() {
+  List<SiteTable> sources() {
     return sources;
   }
 
-  List<Place> targets() {
+  List<SiteTable> targets() {
     return targets;
   }
 
   /** In an order that the logs rely on. */
-  List<Place> all() {
+  List<SiteTable> all() {
     return all;
   }
 
   List<Site> sites() {
-    return all.stream().map(Place::site).distinct().toList();
+    return all.stream().map(SiteTable::site).distinct().toList();
   }
 
   /** Empty for a key whose rows stay where they are. */
@@ -113,21 +114,21 @@ final class Flow {
     if (move == null) {
       return targets.stream().map(target -> new Way(sources.get(0), target)).toList();
     }
-    Place source = move.from().home(key);
-    Place target = move.to().home(key);
+    SiteTable source = move.from().home(key);
+    SiteTable target = move.to().home(key);
     return source == null || target == null || !added.contains(target)
         ? List.of()
         : List.of(new Way(source, target));
   }
 
   /** Whether a row with this key is at home there in one layout, and can follow to the other. */
-  boolean belongs(Place place, @Nullable String key) {
+  boolean belongs(SiteTable place, @Nullable String key) {
     return move == null
         || ways(key).stream().anyMatch(way -> way.source.equals(place) || way.target.equals(place))
         || (place.equals(move.from().home(key)) && place.equals(move.to().home(key)));
   }
 
-  Finding stray(Place place, Marks.Mark row) {
+  Finding stray(SiteTable place, Marks.Mark row) {
     return new Finding(
         "The row "
             + row.id()
@@ -139,30 +140,30 @@ final class Flow {
   /**
    * Whether the source is used by the new layout too, which must not see the rows that have left.
    */
-  boolean hidesRowsOf(Place source) {
+  boolean hidesRowsOf(SiteTable source) {
     return move != null && kept.contains(source) && !added.contains(source);
   }
 
-  @Nullable Column key(Place place) {
+  @Nullable Column key(SiteTable place) {
     return move == null
         ? null
         : place.shape().column(requireNonNull(move.to().table().column())).orElseThrow();
   }
 
-  Marks marks(Place place) {
+  Marks marks(SiteTable place) {
     return marks.computeIfAbsent(
         place, unused -> new Marks(place, key(place), place.shape().primaryKey()));
   }
 
-  Place log(Site site) {
-    return new Place(site, LiveFlavor.name("log", name));
+  SiteTable log(Site site) {
+    return new SiteTable(site, LiveFlavor.name("log", name));
   }
 
-  Place leftKeys(Site site) {
-    return new Place(site, LiveFlavor.name("keys", name));
+  SiteTable leftKeys(Site site) {
+    return new SiteTable(site, LiveFlavor.name("keys", name));
   }
 
-  Capture capture(Place place) {
+  Capture capture(SiteTable place) {
     return new Capture(
         place.name(),
         place.shape(),
@@ -181,7 +182,7 @@ final class Flow {
         flows.stream()
             .flatMap(flow -> flow.all.stream())
             .filter(place -> place.site().equals(site))
-            .map(Place::name)
+            .map(SiteTable::name)
             .collect(Collectors.toSet());
     return site.catalog().references().stream()
         .anyMatch(

@@ -4,11 +4,11 @@ import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.Flavor;
 import io.dbrouter.cli.db.Reference;
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Placing;
 import io.dbrouter.cli.schema.Remarks;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.internal.connection.StoredKeys;
-import io.dbrouter.internal.placement.BroadcastTable;
+import io.dbrouter.internal.topology.BroadcastTable;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
 final class ForeignKeys {
   private static final int REMEMBERED_PARENTS = 10_000;
 
-  private final Change change;
-  private final Map<Place, Placing> moving = new HashMap<>();
+  private final LayoutChange change;
+  private final Map<SiteTable, Placing> moving = new HashMap<>();
   private final Remarks obstacles;
 
-  ForeignKeys(Change change, List<TableMove> tables, Remarks obstacles) {
+  ForeignKeys(LayoutChange change, List<TableMove> tables, Remarks obstacles) {
     this.change = change;
     this.obstacles = obstacles;
     tables.forEach(table -> table.sources().forEach(source -> moving.put(source, table.to())));
@@ -35,8 +35,8 @@ final class ForeignKeys {
   void check() {
     for (Site site : change.all()) {
       for (Reference reference : site.catalog().references()) {
-        Place child = new Place(site, reference.child().name());
-        Place parent = new Place(site, reference.parent().name());
+        SiteTable child = new SiteTable(site, reference.child().name());
+        SiteTable parent = new SiteTable(site, reference.parent().name());
         Placing children = moving.get(child);
         Placing parents = moving.get(parent);
         if (children != null && parents != null) {
@@ -54,7 +54,7 @@ final class ForeignKeys {
   }
 
   private void checkBothMove(
-      Reference reference, Place child, Placing children, Place parent, Placing parents) {
+      Reference reference, SiteTable child, Placing children, SiteTable parent, Placing parents) {
     child.site().stream(
         "SELECT c." + children.keySql(child) + ", p." + parents.keySql(parent) + reference.joined(),
         rows -> {
@@ -62,7 +62,7 @@ final class ForeignKeys {
           StoredKeys parentKeys = StoredKeys.of(rows.getMetaData(), 2).orElseThrow();
           while (rows.next()) {
             String key = childKeys.read(rows);
-            Place parentHome = parents.home(parentKeys.read(rows));
+            SiteTable parentHome = parents.home(parentKeys.read(rows));
             boolean childStays = child.equals(children.home(key));
             if (childStays
                 ? !parent.equals(parentHome)
@@ -80,7 +80,7 @@ final class ForeignKeys {
         });
   }
 
-  private void checkParentStays(Reference reference, Place parent, Placing parents) {
+  private void checkParentStays(Reference reference, SiteTable parent, Placing parents) {
     parent.site().stream(
         "SELECT p." + parents.keySql(parent) + reference.joined(),
         rows -> {
@@ -100,7 +100,7 @@ final class ForeignKeys {
   }
 
   /** For a parent that every database has a copy of, such as a list of currencies. */
-  private void checkParentIsThere(Reference reference, Place child, Placing children) {
+  private void checkParentIsThere(Reference reference, SiteTable child, Placing children) {
     Flavor flavor = child.site().flavor();
     List<Column> columns = child.columns(reference.child());
     Set<List<Object>> looked = new HashSet<>();
@@ -109,7 +109,7 @@ final class ForeignKeys {
         child.selected(columns),
         "",
         (key, row) -> {
-          Place home = children.home(key);
+          SiteTable home = children.home(key);
           if (home == null || home.site().equals(child.site())) {
             return;
           }
@@ -133,7 +133,7 @@ final class ForeignKeys {
 
   private static boolean hasParent(
       Site site, Reference.End parent, List<Column> columns, @Nullable Object[] values) {
-    if (!parent.name().contains(".") && !new Place(site, parent.name()).exists()) {
+    if (!parent.name().contains(".") && !new SiteTable(site, parent.name()).exists()) {
       return false;
     }
     return site.finds(

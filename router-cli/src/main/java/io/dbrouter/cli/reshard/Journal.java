@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Digest;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import java.util.List;
 import java.util.Map;
 
@@ -15,7 +15,7 @@ import java.util.Map;
 record Journal(Site site) {
   private static final String TABLE = "db_router_move";
 
-  void write(Map<Place, Digest> departed) {
+  void write(Map<SiteTable, Digest> departed) {
     create();
     site.transact(
         () -> {
@@ -36,7 +36,7 @@ record Journal(Site site) {
             + " (source_table VARCHAR(190) NOT NULL PRIMARY KEY, digest VARCHAR(64) NOT NULL)");
   }
 
-  void put(Place source, Digest digest) {
+  void put(SiteTable source, Digest digest) {
     remove(source);
     site.value(
         "INSERT INTO " + TABLE + " (source_table, digest) VALUES (?, ?)",
@@ -45,23 +45,24 @@ record Journal(Site site) {
   }
 
   /** Empty for a table that has nothing to give up. */
-  String summary(Place source) {
+  String summary(SiteTable source) {
     return requireNonNullElse(
         site.value("SELECT digest FROM " + TABLE + " WHERE source_table = ?", source.name()), "");
   }
 
-  void remove(Place source) {
+  void remove(SiteTable source) {
     site.value("DELETE FROM " + TABLE + " WHERE source_table = ?", source.name());
   }
 
   boolean exists() {
-    return new Place(site, TABLE).exists();
+    return new SiteTable(site, TABLE).exists();
   }
 
   /** The tables that have rows to give up. */
-  List<Place> sources() {
+  List<SiteTable> sources() {
     return exists()
-        ? site.list("SELECT source_table FROM " + TABLE, row -> new Place(site, row.getString(1)))
+        ? site.list(
+            "SELECT source_table FROM " + TABLE, row -> new SiteTable(site, row.getString(1)))
         : List.of();
   }
 

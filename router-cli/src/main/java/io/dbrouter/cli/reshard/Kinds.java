@@ -1,12 +1,12 @@
 package io.dbrouter.cli.reshard;
 
-import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Remarks;
-import io.dbrouter.internal.placement.BroadcastTable;
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.Period;
-import io.dbrouter.internal.placement.PeriodTable;
-import io.dbrouter.internal.placement.Table;
+import io.dbrouter.cli.schema.SiteTable;
+import io.dbrouter.internal.topology.BroadcastTable;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.Period;
+import io.dbrouter.internal.topology.PeriodTable;
+import io.dbrouter.internal.topology.Table;
 import java.util.List;
 
 /** Which changes of a table's kind a move can make with the table's rows. */
@@ -40,7 +40,7 @@ final class Kinds {
   }
 
   /** The old tables that must be empty, since their rows could not follow. */
-  static List<Place> mustBeEmpty(Change change, List<LogicalTable> known) {
+  static List<SiteTable> mustBeEmpty(LayoutChange change, List<LogicalTable> known) {
     return known.stream()
         .filter(before -> isCutOff(before, change))
         .flatMap(before -> change.oldPlaces(before).stream())
@@ -48,14 +48,14 @@ final class Kinds {
         .toList();
   }
 
-  private static boolean isCutOff(LogicalTable before, Change change) {
+  private static boolean isCutOff(LogicalTable before, LayoutChange change) {
     LogicalTable after = change.to().topology().find(before.name());
     return after != null && !carries(before, after);
   }
 
   /** {@code known} are the tables of the old layout. */
-  static void check(Change change, List<LogicalTable> known, Remarks obstacles) {
-    for (Place place : mustBeEmpty(change, known)) {
+  static void check(LayoutChange change, List<LogicalTable> known, Remarks obstacles) {
+    for (SiteTable place : mustBeEmpty(change, known)) {
       if (place.hasRows()) {
         obstacles.add(
             "kind",
@@ -67,7 +67,7 @@ final class Kinds {
     }
     for (LogicalTable before : known) {
       LogicalTable after = change.to().topology().find(before.name());
-      List<Place> places = change.oldPlaces(before);
+      List<SiteTable> places = change.oldPlaces(before);
       if (before instanceof BroadcastTable) {
         if (after == null) {
           checkUnlisted(change, before, places, obstacles);
@@ -91,9 +91,10 @@ final class Kinds {
 
   /** A join under a route would go on reading a copy that no write reaches any more. */
   private static void checkUnlisted(
-      Change change, LogicalTable table, List<Place> copies, Remarks obstacles) {
+      LayoutChange change, LogicalTable table, List<SiteTable> copies, Remarks obstacles) {
     String kept = change.to().defaultDatabase();
-    List<Place> stale = copies.stream().filter(copy -> !copy.site().name().equals(kept)).toList();
+    List<SiteTable> stale =
+        copies.stream().filter(copy -> !copy.site().name().equals(kept)).toList();
     if (!stale.isEmpty()) {
       obstacles.add(
           table.name()

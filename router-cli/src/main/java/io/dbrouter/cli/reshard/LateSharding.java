@@ -1,9 +1,9 @@
 package io.dbrouter.cli.reshard;
 
-import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Placing;
-import io.dbrouter.internal.record.LayoutRecord;
-import io.dbrouter.internal.record.RecordTable.Stored;
+import io.dbrouter.cli.schema.SiteTable;
+import io.dbrouter.internal.topology.record.LayoutRecord;
+import io.dbrouter.internal.topology.record.RecordTable.Stored;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -14,7 +14,7 @@ final class LateSharding {
   private LateSharding() {}
 
   /** The move as it was asked for; or else one within the new layout, which takes those rows in. */
-  static Change withPlainRows(Change asked) {
+  static LayoutChange withPlainRows(LayoutChange asked) {
     List<TableMove> splitting = asked.tables().stream().filter(TableMove::splits).toList();
     if (splitting.isEmpty() || !asked.all().stream().allMatch(asked::isNew)) {
       return asked;
@@ -22,7 +22,7 @@ final class LateSharding {
     Optional<LayoutRecord> found = asked.all().get(0).record().map(Stored::record);
     if (found.isEmpty()) {
       return anyHasRows(splitting, TableMove::to) && anyHasRows(splitting, TableMove::from)
-          ? takingIn(asked, Place::exists)
+          ? takingIn(asked, SiteTable::exists)
           : asked;
     }
     LayoutRecord record = found.get();
@@ -34,12 +34,12 @@ final class LateSharding {
       return takingIn(asked, place -> new Journal(place.site()).sources().contains(place));
     }
     return record.move() != null || anyHasRows(splitting, TableMove::from)
-        ? takingIn(asked, Place::exists)
+        ? takingIn(asked, SiteTable::exists)
         : asked;
   }
 
-  private static Change takingIn(Change asked, Predicate<Place> taken) {
-    return new Change(
+  private static LayoutChange takingIn(LayoutChange asked, Predicate<SiteTable> taken) {
+    return new LayoutChange(
         asked.to(),
         asked.to(),
         asked.sites(),
@@ -59,6 +59,6 @@ final class LateSharding {
   private static boolean anyHasRows(List<TableMove> tables, Function<TableMove, Placing> layout) {
     return tables.stream()
         .flatMap(table -> layout.apply(table).places().stream())
-        .anyMatch(Place::hasRows);
+        .anyMatch(SiteTable::hasRows);
   }
 }

@@ -5,7 +5,7 @@ import io.dbrouter.cli.schema.Remarks;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Pause;
 import io.dbrouter.cli.support.Text;
-import io.dbrouter.internal.record.LayoutRecord;
+import io.dbrouter.internal.topology.record.LayoutRecord;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.List;
  * @param rowsPerSecond 0 for no limit
  */
 record Live(
-    Change change,
+    LayoutChange change,
     Records records,
     Locks locks,
     long rowsPerSecond,
@@ -31,11 +31,12 @@ record Live(
   }
 
   /** A move that has got no further than to mark the databases has none stored. */
-  Stage stage() {
-    return Stage.read(first()).orElse(new Stage(Stage.Phase.PREPARING, "", 0, null));
+  LiveProgress stage() {
+    return LiveProgress.read(first())
+        .orElse(new LiveProgress(LiveProgress.Phase.PREPARING, "", 0, null));
   }
 
-  void store(Stage stage) {
+  void store(LiveProgress stage) {
     stage.write(first());
     first().sync();
   }
@@ -46,7 +47,7 @@ record Live(
     return with(change.withPeriods(change.all()));
   }
 
-  Live with(Change other) {
+  Live with(LayoutChange other) {
     return new Live(other, records, locks, rowsPerSecond, out, err);
   }
 
@@ -63,11 +64,11 @@ record Live(
   }
 
   /** Fails unless the databases are in this live move, in one of these phases. */
-  void require(Stage.Phase... phases) {
+  void require(LiveProgress.Phase... phases) {
     if (!records.isLive()) {
       throw new Finding("No live move is under way. 'reshard start' begins one.");
     }
-    Stage.Phase phase = stage().phase();
+    LiveProgress.Phase phase = stage().phase();
     if (!List.of(phases).contains(phase)) {
       throw new Finding(
           switch (phase) {

@@ -2,9 +2,9 @@ package io.dbrouter.cli.reshard;
 
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.support.Finding;
-import io.dbrouter.internal.record.Epoch;
-import io.dbrouter.internal.record.LayoutRecord.State;
-import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.topology.record.Epoch;
+import io.dbrouter.internal.topology.record.LayoutRecord.State;
+import io.dbrouter.internal.topology.record.RecordTable;
 import java.util.List;
 
 /** Ends a live move under the old layout, and clears it away. */
@@ -14,13 +14,16 @@ record LiveAbort(Live live) {
     Records records = live.records();
     if (records.isLive()) {
       live.require(
-          Stage.Phase.PREPARING, Stage.Phase.COPYING, Stage.Phase.READY, Stage.Phase.ABORTING);
-      if (live.stage().phase() == Stage.Phase.READY
+          LiveProgress.Phase.PREPARING,
+          LiveProgress.Phase.COPYING,
+          LiveProgress.Phase.READY,
+          LiveProgress.Phase.ABORTING);
+      if (live.stage().phase() == LiveProgress.Phase.READY
           && new Fences(reachable, live.locks()).settle().isOfNewLayout()) {
         throw new Finding(
             "The new layout is in force. Run 'reshard revert' first, or end the move with 'reshard finish'.");
       }
-      live.store(live.stage().in(Stage.Phase.ABORTING));
+      live.store(live.stage().in(LiveProgress.Phase.ABORTING));
       live.await(records.enter(State.ALTERING, reachable));
     }
     clearAway(reachable);

@@ -17,7 +17,7 @@ abstract class LiveCommand extends ChangeCommand {
   abstract void run(Live live);
 
   @Override
-  final int run(Change asked) {
+  final int run(LayoutChange asked) {
     asked.checkSameDatabases(asked.all());
     asked.all().forEach(Site::lock);
     options.run(

@@ -1,11 +1,11 @@
 package io.dbrouter.cli.reshard;
 
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Text;
-import io.dbrouter.internal.record.LayoutRecord.State;
-import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.topology.record.LayoutRecord.State;
+import io.dbrouter.internal.topology.record.RecordTable;
 import java.util.List;
 
 /** Makes the new layout of a live move final, and clears the move away. */
@@ -13,22 +13,22 @@ record LiveFinish(Live live) {
   void run() {
     Records records = live.records();
     if (records.isLive() || !records.isFinished()) {
-      live.require(Stage.Phase.READY, Stage.Phase.FINISHING);
+      live.require(LiveProgress.Phase.READY, LiveProgress.Phase.FINISHING);
       live.checkAllTakePart();
       if (!live.fences().settle().isOfNewLayout()) {
         throw new Finding(
             "The old layout is in force. Run 'reshard switch' first, or end the move with 'reshard abort'.");
       }
-      live.store(live.stage().in(Stage.Phase.FINISHING));
+      live.store(live.stage().in(LiveProgress.Phase.FINISHING));
       live.announce(State.ALTERING);
       List<Flow> flows = Flow.of(live.change());
       deleteLeftRows(flows);
       flows.stream()
           .filter(Flow::splits)
           .flatMap(flow -> flow.sources().stream())
-          .filter(Place::exists)
+          .filter(SiteTable::exists)
           .forEach(this::rename);
-      // An application that sees the move no more states no epoch, and a trigger would refuse it.
+      // The triggers go first. After the move, writers send no epoch, and they would be refused.
       for (Site site : live.change().all()) {
         new Scaffold(live).dropTriggers(site);
         new FilledCopies(site).forget();
@@ -45,7 +45,7 @@ record LiveFinish(Live live) {
     Replay replay = new Replay(live, flows, true);
     try (Tracker tracker = live.track("deleting the rows that have left", 0, live.stage().rows())) {
       for (Flow flow : flows) {
-        for (Place source : flow.sources()) {
+        for (SiteTable source : flow.sources()) {
           if (!flow.isBroadcast() && source.exists()) {
             flow.marks(source)
                 .forEachPage(
@@ -66,7 +66,7 @@ record LiveFinish(Live live) {
   }
 
   /** So that a program that still writes to the plain table fails. */
-  private void rename(Place plain) {
+  private void rename(SiteTable plain) {
     live.locks()
         .alter(
             plain.site(),
@@ -85,7 +85,8 @@ record LiveFinish(Live live) {
   }
 
   /**
-   * A transaction that began during the move keeps reading the views. Each such has read the epoch.
+   * Transactions from during the move may still use the views. Each of them has read the record's
+   * table, so this waits for its readers.
    */
   private void clearAway() {
     List<Site> sites = live.change().all().stream().filter(Scaffold::isLeftIn).toList();

@@ -23,7 +23,7 @@ final class LiveOptions {
   private int pauseMillis = 40;
 
   /** The caller has locked the databases. */
-  void run(Change change, PrintWriter out, PrintWriter err, Consumer<Live> step) {
+  void run(LayoutChange change, PrintWriter out, PrintWriter err, Consumer<Live> step) {
     if (pauseMillis < 1 || pauseMillis > MOST_PAUSE) {
       throw new BadInput(
           "--pause is " + pauseMillis + ". Give 1 to " + MOST_PAUSE + ", or leave it out.");

@@ -4,17 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dbrouter.cli.db.Reference;
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Remarks;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Text;
-import io.dbrouter.internal.placement.Coverage;
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.placement.Transition;
-import io.dbrouter.internal.record.RecordedLayout;
-import io.dbrouter.internal.record.RecordedTable;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.topology.Coverage;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.Table;
+import io.dbrouter.internal.topology.Tables;
+import io.dbrouter.internal.topology.Transition;
+import io.dbrouter.internal.topology.record.RecordedLayout;
+import io.dbrouter.internal.topology.record.RecordedTable;
 import java.io.PrintWriter;
 import java.util.HashMap;
 import java.util.List;
@@ -39,11 +39,11 @@ final class LivePlan {
   final Remarks obstacles = new Remarks();
 
   private final Remarks warnings = new Remarks();
-  private final Change change;
+  private final LayoutChange change;
   private final List<Flow> flows;
 
   /** Looks at the two files and the records, which is quick. */
-  LivePlan(Change change, Records records) {
+  LivePlan(LayoutChange change, Records records) {
     this.change = change;
     this.flows = Flow.of(change);
     if (change.all().get(0).dialect() == Dialect.H2) {
@@ -109,7 +109,7 @@ final class LivePlan {
       }
       return;
     }
-    Set<Place> added = Set.copyOf(table.added());
+    Set<SiteTable> added = Set.copyOf(table.added());
     SplittableRandom random = new SplittableRandom(1);
     // Rows may come for any key, so the keys that are stored now do not tell.
     boolean entersUsedTable =
@@ -119,8 +119,8 @@ final class LivePlan {
             .flatMap(key -> Stream.of(key, key.toUpperCase(Locale.ROOT)))
             .anyMatch(
                 key -> {
-                  Place home = table.to().home(key);
-                  Place old = table.from().home(key);
+                  SiteTable home = table.to().home(key);
+                  SiteTable old = table.from().home(key);
                   return home != null && old != null && !home.equals(old) && !added.contains(home);
                 });
     if (entersUsedTable) {
@@ -135,7 +135,7 @@ final class LivePlan {
   }
 
   /** Looks at the tables, after {@code plan} has read their rows. */
-  void checkTables(Plan plan) {
+  void checkTables(MovePlan plan) {
     if (plan.strays() > 0) {
       obstacles.add(
           Text.count(plan.strays(), "row")
@@ -150,7 +150,7 @@ final class LivePlan {
                       "missing", place + " is missing, so no application runs with the old yml."));
       if (!table.added().isEmpty()) {
         table.all().stream()
-            .filter(Place::exists)
+            .filter(SiteTable::exists)
             .forEach(place -> Survey.checkDefinition(table, place, obstacles));
       }
     }
@@ -159,7 +159,7 @@ final class LivePlan {
   }
 
   private void checkFlow(Flow flow) {
-    List<Place> existing = flow.all().stream().filter(Place::exists).toList();
+    List<SiteTable> existing = flow.all().stream().filter(SiteTable::exists).toList();
     if (existing.stream()
                 .map(
                     place ->
@@ -173,10 +173,10 @@ final class LivePlan {
             && existing.stream().anyMatch(place -> place.shape().primaryKey().isEmpty()))) {
       obstacles.add("The tables of " + flow.name() + " need one and the same primary key.");
     }
-    for (Place source : flow.sources()) {
+    for (SiteTable source : flow.sources()) {
       String ending =
           flow.splits() ? UNSHARDED : flow.hidesRowsOf(source) ? Transition.VIEW_SUFFIX : "";
-      Place named = new Place(source.site(), source.name() + ending);
+      SiteTable named = new SiteTable(source.site(), source.name() + ending);
       if (!ending.isEmpty()
           && (named.name().getBytes(UTF_8).length > LONGEST_NAME
               || (named.exists() && !flow.leftKeys(source.site()).exists()))) {
@@ -197,35 +197,35 @@ final class LivePlan {
   }
 
   private void checkSite(Site site) {
-    List<Place> places =
+    List<SiteTable> places =
         flows.stream()
             .flatMap(flow -> flow.all().stream())
             .filter(place -> place.site().equals(site) && place.exists())
             .toList();
     site.live()
-        .missingRights(places.stream().map(Place::shape).toList(), hasReferences())
+        .missingRights(places.stream().map(SiteTable::shape).toList(), hasReferences())
         .forEach(
             right ->
                 obstacles.add(
                     "rights", "The account of " + site + " lacks the right " + right + "."));
     site.live()
-        .hazards(places.stream().map(Place::name).collect(Collectors.toSet()), hasReferences())
+        .hazards(places.stream().map(SiteTable::name).collect(Collectors.toSet()), hasReferences())
         .forEach(
             hazard ->
                 obstacles.add(
                     "hazard",
-                    new Place(site, hazard.getKey()) + " has " + hazard.getValue() + "."));
+                    new SiteTable(site, hazard.getKey()) + " has " + hazard.getValue() + "."));
     Set<String> moving =
         flows.stream()
             .filter(flow -> !flow.isBroadcast())
             .flatMap(flow -> flow.sources().stream())
-            .map(Place::name)
+            .map(SiteTable::name)
             .collect(Collectors.toSet());
     List<Reference> cascades = site.live().cascades();
     for (Reference reference : site.catalog().references()) {
       if (moving.contains(reference.child().name())
           && !cascades.contains(reference)
-          && !movesAlong(new Place(site, reference.parent().name()))) {
+          && !movesAlong(new SiteTable(site, reference.parent().name()))) {
         warnings.add(
             "parents",
             "Until the move ends, a row of "
@@ -236,7 +236,7 @@ final class LivePlan {
   }
 
   /** Whether a table's rows leave it whenever those that refer to them leave theirs. */
-  private boolean movesAlong(Place parent) {
+  private boolean movesAlong(SiteTable parent) {
     boolean splitsWithinDatabase =
         flows.stream()
             .anyMatch(
@@ -254,7 +254,7 @@ final class LivePlan {
     return change.all().stream().anyMatch(site -> Flow.haveReferences(flows, site));
   }
 
-  void printNeeds(Plan plan, PrintWriter out) {
+  void printNeeds(MovePlan plan, PrintWriter out) {
     warnings.print("Warning", out);
     out.println(
         "A live move needs these rights: "
@@ -263,7 +263,7 @@ final class LivePlan {
     Map<Site, Map<String, Long>> sizes = new HashMap<>();
     double bytes = 0;
     for (Flow flow : flows) {
-      for (Place source : flow.sources()) {
+      for (SiteTable source : flow.sources()) {
         long size =
             sizes
                 .computeIfAbsent(source.site(), site -> site.live().bytesOnDisk())

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.dbrouter.cli.db.RowId;
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Finding;
-import io.dbrouter.internal.record.Epoch;
-import io.dbrouter.internal.record.LayoutRecord.State;
-import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.topology.record.Epoch;
+import io.dbrouter.internal.topology.record.LayoutRecord.State;
+import io.dbrouter.internal.topology.record.RecordTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -37,10 +37,10 @@ final class LiveStart {
       live.out().println("The databases already have the new layout.");
       return;
     }
-    if (!records.isLive() || live.stage().phase() == Stage.Phase.PREPARING) {
+    if (!records.isLive() || live.stage().phase() == LiveProgress.Phase.PREPARING) {
       prepare();
     }
-    live.require(Stage.Phase.COPYING, Stage.Phase.READY);
+    live.require(LiveProgress.Phase.COPYING, LiveProgress.Phase.READY);
     live.checkAllTakePart();
     Epoch epoch = live.fences().settle();
     if (epoch.isOfNewLayout()) {
@@ -57,10 +57,10 @@ final class LiveStart {
           State.FENCED); // a query may still be reading the copies, from before the revert
     }
     Replay replay = new Replay(live, flows, false);
-    if (live.stage().phase() == Stage.Phase.COPYING) {
+    if (live.stage().phase() == LiveProgress.Phase.COPYING) {
       copy(flows, replay);
       new LiveVerifier(live, flows, replay, false).run();
-      live.store(live.stage().in(Stage.Phase.READY));
+      live.store(live.stage().in(LiveProgress.Phase.READY));
     }
     replay.catchUp();
     live.out()
@@ -77,7 +77,7 @@ final class LiveStart {
       new LiveAbort(live).clearAway();
     }
     live.say("Planning.");
-    Plan plan = plan();
+    MovePlan plan = plan();
     Fences fences = live.fences();
     live.change().all().stream().filter(live.change()::isOld).forEach(fences::install);
     Duration trust = records.mark(State.ALTERING);
@@ -93,11 +93,12 @@ final class LiveStart {
     }
     List<Flow> flows = Flow.of(live.change());
     new Scaffold(live).build(flows);
-    live.store(new Stage(Stage.Phase.COPYING, Scaffold.shapes(flows), plan.rows(), null));
+    live.store(
+        new LiveProgress(LiveProgress.Phase.COPYING, Scaffold.shapes(flows), plan.rows(), null));
   }
 
-  private Plan plan() {
-    Plan plan = Planner.plan(live.change(), live.records(), new Choices(), live.err());
+  private MovePlan plan() {
+    MovePlan plan = MovePlanner.plan(live.change(), live.records(), new Choices(), live.err());
     plan.print(live.out());
     if (!plan.obstacles.isEmpty()) {
       throw new Finding(
@@ -117,8 +118,8 @@ final class LiveStart {
   }
 
   private void createTables() {
-    Change change = live.change();
-    Map<Place, Place> models = new LinkedHashMap<>();
+    LayoutChange change = live.change();
+    Map<SiteTable, SiteTable> models = new LinkedHashMap<>();
     Flow.of(change).stream()
         .filter(Flow::isBroadcast)
         .forEach(
@@ -129,10 +130,10 @@ final class LiveStart {
             table ->
                 table.added().forEach(target -> models.put(target, table.from().places().get(0))));
     models.keySet().stream()
-        .collect(groupingBy(Place::site))
+        .collect(groupingBy(SiteTable::site))
         .forEach((site, targets) -> new FilledCopies(site).note(targets));
 
-    List<Place> wanted = new ArrayList<>(models.keySet());
+    List<SiteTable> wanted = new ArrayList<>(models.keySet());
     change.tables().stream()
         .filter(TableMove::isPeriod)
         .flatMap(table -> table.from().places().stream())
@@ -144,7 +145,8 @@ final class LiveStart {
         .forEach(
             site ->
                 models.put(
-                    new Place(site, RecordTable.NAME), new Place(live.first(), RecordTable.NAME)));
+                    new SiteTable(site, RecordTable.NAME),
+                    new SiteTable(live.first(), RecordTable.NAME)));
     models.forEach(
         (target, model) -> new Scaffold(live).grantLike(model, target.site(), target.shape()));
     Flow.of(change).stream()
@@ -153,7 +155,7 @@ final class LiveStart {
   }
 
   /** A database that was once part of the layout has kept its copy of a broadcast table. */
-  private void empty(Place copy) {
+  private void empty(SiteTable copy) {
     if (copy.hasRows()) {
       copy.site()
           .live()
@@ -165,7 +167,7 @@ final class LiveStart {
 
   private void copy(List<Flow> flows, Replay replay) {
     live.say("Copying.");
-    Stage stage = live.stage();
+    LiveProgress stage = live.stage();
     long done =
         stage.work() != null && stage.work().name().equals("copying") ? stage.work().done() : 0;
     try (Tracker tracker = live.track("copying", done, stage.rows())) {
@@ -173,7 +175,7 @@ final class LiveStart {
     }
   }
 
-  private void copy(Flow flow, Place source, Replay replay, Tracker tracker) {
+  private void copy(Flow flow, SiteTable source, Replay replay, Tracker tracker) {
     Site site = source.site();
     String position =
         site.value(

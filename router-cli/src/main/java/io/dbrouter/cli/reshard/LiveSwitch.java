@@ -1,13 +1,13 @@
 package io.dbrouter.cli.reshard;
 
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Pause;
 import io.dbrouter.cli.support.Text;
-import io.dbrouter.internal.record.Epoch;
-import io.dbrouter.internal.record.Instances;
-import io.dbrouter.internal.record.LayoutRecord.State;
+import io.dbrouter.internal.topology.record.Epoch;
+import io.dbrouter.internal.topology.record.Instances;
+import io.dbrouter.internal.topology.record.LayoutRecord.State;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,7 +20,7 @@ import java.util.List;
  */
 record LiveSwitch(Live live, boolean back, boolean verifies) {
   void run() {
-    live.require(Stage.Phase.READY);
+    live.require(LiveProgress.Phase.READY);
     live.checkAllTakePart();
     Epoch epoch = live.fences().settle();
     if (epoch.isOfNewLayout() != back) {
@@ -56,7 +56,7 @@ record LiveSwitch(Live live, boolean back, boolean verifies) {
     live.say("Switching.");
     replay.catchUp();
     replay.tidy();
-    Duration held = raise(epoch, replay);
+    Duration held = switchEpoch(epoch, replay);
     live.out()
         .println(
             "The "
@@ -74,7 +74,7 @@ record LiveSwitch(Live live, boolean back, boolean verifies) {
   }
 
   /** Returns how long the gates were shut. */
-  private Duration raise(Epoch from, Replay replay) {
+  private Duration switchEpoch(Epoch from, Replay replay) {
     for (long start = System.nanoTime(); ; ) {
       live.fences().prepare();
       replay.catchUp();
@@ -82,11 +82,11 @@ record LiveSwitch(Live live, boolean back, boolean verifies) {
       long shutAt = System.nanoTime();
       List<Site> busy =
           live.fences()
-              .tryToRaise(
+              .tryToSwitch(
                   from,
                   () -> {
                     checkNothingIsLeftBehind();
-                    replay.rest().ifPresent(afterwards::add);
+                    replay.replayRemainder().ifPresent(afterwards::add);
                     return !afterwards.isEmpty();
                   });
       Duration held = Duration.ofNanos(System.nanoTime() - shutAt);
@@ -101,7 +101,7 @@ record LiveSwitch(Live live, boolean back, boolean verifies) {
 
   private void checkNothingIsLeftBehind() {
     for (TableMove table : back ? live.change().tables() : List.<TableMove>of()) {
-      for (Place added : table.to().hasKey() ? List.<Place>of() : table.added()) {
+      for (SiteTable added : table.to().hasKey() ? List.<SiteTable>of() : table.added()) {
         if (added.hasRows()) {
           throw new Finding(
               added

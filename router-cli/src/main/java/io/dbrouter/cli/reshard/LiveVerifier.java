@@ -3,9 +3,9 @@ package io.dbrouter.cli.reshard;
 import io.dbrouter.cli.db.RowId;
 import io.dbrouter.cli.schema.Digest;
 import io.dbrouter.cli.schema.Fingerprints;
-import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Remarks;
 import io.dbrouter.cli.schema.SecondKeys;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Finding;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +23,7 @@ record LiveVerifier(Live live, List<Flow> flows, Replay replay, boolean switched
     try (Tracker tracker = live.track("verifying", 0, live.stage().rows())) {
       for (Flow flow : flows) {
         // From both sides, to find the rows that are missing and those that are too many.
-        for (Place place : switched && flow.isBroadcast() ? List.<Place>of() : flow.all()) {
+        for (SiteTable place : switched && flow.isBroadcast() ? List.<SiteTable>of() : flow.all()) {
           flow.marks(place)
               .forEachPage(
                   Marks.PAGE,
@@ -41,7 +41,7 @@ record LiveVerifier(Live live, List<Flow> flows, Replay replay, boolean switched
     }
   }
 
-  private void compare(Flow flow, Place place, List<Marks.Mark> page) {
+  private void compare(Flow flow, SiteTable place, List<Marks.Mark> page) {
     for (Marks.Mark mark : page) {
       if (!flow.belongs(place, mark.key())) {
         throw flow.stray(place, mark);
@@ -49,8 +49,8 @@ record LiveVerifier(Live live, List<Flow> flows, Replay replay, boolean switched
     }
     for (Refresher.Group group :
         Refresher.Group.of(page.stream().flatMap(mark -> Refresher.Row.of(flow, mark)).toList())) {
-      Place owner = group.way().owner(switched);
-      Place copy = group.way().copy(switched);
+      SiteTable owner = group.way().owner(switched);
+      SiteTable copy = group.way().copy(switched);
       Map<RowId, Digest> originals = digests(group, owner);
       Map<RowId, Digest> copies = digests(group, copy);
       Fingerprints fingerprints = Fingerprints.of(owner);
@@ -79,7 +79,7 @@ record LiveVerifier(Live live, List<Flow> flows, Replay replay, boolean switched
     }
   }
 
-  private static Map<RowId, Digest> digests(Refresher.Group group, Place place) {
+  private static Map<RowId, Digest> digests(Refresher.Group group, SiteTable place) {
     Marks marks = group.flow().marks(place);
     Fingerprints fingerprints = Fingerprints.of(place);
     Map<RowId, Digest> digests = new HashMap<>();

@@ -6,7 +6,7 @@ import io.dbrouter.cli.db.Bound;
 import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.Flavor;
 import io.dbrouter.cli.db.RowId;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.internal.connection.StoredKeys;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -24,7 +24,7 @@ final class Marks {
 
   static final int PAGE = 2_000;
 
-  private final Place place;
+  private final SiteTable place;
   private final Flavor flavor;
   private final @Nullable Column key;
   private final List<Column> id;
@@ -33,7 +33,7 @@ final class Marks {
   /** A row's key, if its table has one and it is usable, and its primary key. */
   record Mark(@Nullable String key, RowId id) {}
 
-  Marks(Place place, @Nullable Column key, List<Column> id) {
+  Marks(SiteTable place, @Nullable Column key, List<Column> id) {
     this.place = place;
     this.flavor = place.site().flavor();
     this.key = key;

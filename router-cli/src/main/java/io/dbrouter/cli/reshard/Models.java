@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.cli.db.DatabaseFailure;
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.cli.schema.Place;
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.PeriodTable;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.placement.Topology;
-import io.dbrouter.internal.shape.Definitions;
-import io.dbrouter.internal.shape.Renaming;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.cli.schema.SiteTable;
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.shape.Definitions;
+import io.dbrouter.internal.dialect.shape.Renaming;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.PeriodTable;
+import io.dbrouter.internal.topology.Table;
+import io.dbrouter.internal.topology.Tables;
+import io.dbrouter.internal.topology.Topology;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -26,31 +26,31 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a table that shows the shape of a missing one, and copies that shape. */
-record Models(Change change) {
-  Optional<Place> of(Place missing) {
+record Models(LayoutChange change) {
+  Optional<SiteTable> of(SiteTable missing) {
     LogicalTable table = logical(missing.name());
-    Stream<Place> inUse =
+    Stream<SiteTable> inUse =
         change.tables().stream()
             .filter(move -> move.to().places().contains(missing))
             .flatMap(move -> Stream.concat(move.from().places().stream(), move.earlier().stream()));
     List<Site> old =
         Stream.concat(change.all().stream().filter(change::isOld), Stream.of(change.oldDefault()))
             .toList();
-    Stream<Place> others =
+    Stream<SiteTable> others =
         table instanceof PeriodTable timed
             ? Stream.concat(Stream.of(missing.site()), old.stream())
                 .flatMap(site -> latest(timed, site).stream())
-            : old.stream().map(site -> new Place(site, missing.name()));
+            : old.stream().map(site -> new SiteTable(site, missing.name()));
     return table == null
         ? Optional.empty()
-        : Stream.concat(inUse, others).filter(Place::exists).findFirst();
+        : Stream.concat(inUse, others).filter(SiteTable::exists).findFirst();
   }
 
-  private static Optional<Place> latest(PeriodTable table, Site site) {
+  private static Optional<SiteTable> latest(PeriodTable table, Site site) {
     return site.catalog().tables().keySet().stream()
         .filter(name -> table.periodOf(name) != null)
         .max(Comparator.naturalOrder())
-        .map(name -> new Place(site, name));
+        .map(name -> new SiteTable(site, name));
   }
 
   private @Nullable LogicalTable logical(String name) {
@@ -59,8 +59,8 @@ record Models(Change change) {
   }
 
   /** Makes those of the places that are missing. {@code locking} runs the DDL of each. */
-  void copyTo(Site site, Set<Place> places, BiConsumer<Site, Runnable> locking) {
-    Map<Place, Place> models = new TreeMap<>(Comparator.comparing(Place::name));
+  void copyTo(Site site, Set<SiteTable> places, BiConsumer<Site, Runnable> locking) {
+    Map<SiteTable, SiteTable> models = new TreeMap<>(Comparator.comparing(SiteTable::name));
     places.stream()
         .filter(place -> !place.exists())
         .forEach(place -> of(place).ifPresent(model -> models.put(place, model)));
@@ -91,8 +91,9 @@ record Models(Change change) {
   }
 
   /** Parents first. */
-  private void copy(Place place, Map<Place, Place> waiting, BiConsumer<Site, Runnable> locking) {
-    Place model = waiting.remove(place);
+  private void copy(
+      SiteTable place, Map<SiteTable, SiteTable> waiting, BiConsumer<Site, Runnable> locking) {
+    SiteTable model = waiting.remove(place);
     if (model == null) {
       return;
     }
@@ -102,7 +103,7 @@ record Models(Change change) {
         .forEach(
             parent ->
                 copy(
-                    new Place(place.site(), Tables.fold(names.others().apply(parent.name()))),
+                    new SiteTable(place.site(), Tables.fold(names.others().apply(parent.name()))),
                     waiting,
                     locking));
     locking.accept(
@@ -119,7 +120,7 @@ record Models(Change change) {
                                     Definitions.of(names.dialect()).copy(source, target, names))));
   }
 
-  private Renaming renaming(Place model, Place place) {
+  private Renaming renaming(SiteTable model, SiteTable place) {
     LogicalTable table = requireNonNull(logical(place.name()));
     String quoted = model.shape().sql();
     String old = quoted.substring(1, quoted.length() - 1);
@@ -140,7 +141,7 @@ record Models(Change change) {
   }
 
   /** The suffix in the letter case that the database gives it. */
-  private String spelled(LogicalTable table, Place place, String stem) {
+  private String spelled(LogicalTable table, SiteTable place, String stem) {
     String folded = place.name().substring(stem.length());
     if (place.site().dialect() != Dialect.MYSQL) {
       return stem.equals(stem.toUpperCase(Locale.ROOT)) ? folded.toUpperCase(Locale.ROOT) : folded;

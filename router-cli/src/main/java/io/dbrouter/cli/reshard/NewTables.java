@@ -3,12 +3,12 @@ package io.dbrouter.cli.reshard;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Scripts;
-import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.internal.schema.DdlStatement;
 import io.dbrouter.internal.schema.SchemaCreator;
 import io.dbrouter.internal.schema.Script;
+import io.dbrouter.internal.topology.Tables;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,13 +23,13 @@ import java.util.stream.Stream;
 final class NewTables {
   private NewTables() {}
 
-  private static Optional<Script> script(Change change) {
+  private static Optional<Script> script(LayoutChange change) {
     return Scripts.configured(change.to(), change.all().get(0).dialect());
   }
 
   /** Those of the missing tables that {@link #create} can make. */
-  static Set<Place> creatable(Change change, List<Place> missing) {
-    Set<Place> creatable = new HashSet<>();
+  static Set<SiteTable> creatable(LayoutChange change, List<SiteTable> missing) {
+    Set<SiteTable> creatable = new HashSet<>();
     script(change)
         .ifPresent(
             script ->
@@ -47,13 +47,15 @@ final class NewTables {
   }
 
   /** On a resumed move it also finishes tables that exist, whose indexes may still be missing. */
-  static void create(Change change, List<Place> wanted) {
+  static void create(LayoutChange change, List<SiteTable> wanted) {
     create(change, wanted, (site, statement) -> statement.run());
   }
 
   /** {@code locking} runs each statement, which may lock a table that the new one refers to. */
-  static void create(Change change, List<Place> wanted, BiConsumer<Site, Runnable> locking) {
-    boolean findable = !wanted.stream().allMatch(Place::exists) || Scripts.isAtHand(change.to());
+  static void create(
+      LayoutChange change, List<SiteTable> wanted, BiConsumer<Site, Runnable> locking) {
+    boolean findable =
+        !wanted.stream().allMatch(SiteTable::exists) || Scripts.isAtHand(change.to());
     Optional<Script> script = findable ? script(change) : Optional.empty();
     bySite(wanted)
         .forEach(
@@ -75,11 +77,12 @@ final class NewTables {
             });
   }
 
-  private static Map<Site, Set<Place>> bySite(List<Place> places) {
-    return places.stream().collect(groupingBy(Place::site, LinkedHashMap::new, Collectors.toSet()));
+  private static Map<Site, Set<SiteTable>> bySite(List<SiteTable> places) {
+    return places.stream()
+        .collect(groupingBy(SiteTable::site, LinkedHashMap::new, Collectors.toSet()));
   }
 
-  private static List<Script.Step> steps(Script script, Site site, Set<Place> places) {
+  private static List<Script.Step> steps(Script script, Site site, Set<SiteTable> places) {
     return script
         .steps(
             site.number() - 1,
@@ -94,7 +97,7 @@ final class NewTables {
         .toList();
   }
 
-  private static Optional<Place> subject(Script.Step step, Site site) {
-    return Optional.ofNullable(step.name()).map(name -> new Place(site, Tables.fold(name)));
+  private static Optional<SiteTable> subject(Script.Step step, Site site) {
+    return Optional.ofNullable(step.name()).map(name -> new SiteTable(site, Tables.fold(name)));
   }
 }

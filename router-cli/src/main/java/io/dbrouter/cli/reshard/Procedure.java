@@ -5,15 +5,15 @@ import io.dbrouter.cli.db.DatabaseFailure;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.HiddenRows;
 import io.dbrouter.cli.schema.Inspection;
-import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Remarks;
 import io.dbrouter.cli.schema.Shapes;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.BadInput;
 import io.dbrouter.cli.support.BaseCommand;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Pause;
 import io.dbrouter.cli.support.Progress;
-import io.dbrouter.internal.record.LayoutRecord;
+import io.dbrouter.internal.topology.record.LayoutRecord;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ import java.util.function.Consumer;
  */
 final class Procedure {
   /** Is read again once applications are held off, since they add periods. */
-  private Change change;
+  private LayoutChange change;
 
   private final Records records;
   private final Choices choices;
@@ -40,7 +40,7 @@ final class Procedure {
   private String state = "No row has been changed.";
 
   Procedure(
-      Change change,
+      LayoutChange change,
       Choices choices,
       long rowsPerSecond,
       Writers writers,
@@ -85,12 +85,12 @@ final class Procedure {
         "The databases already have the new layout."
             + (inspection.faults().isEmpty()
                 ? ""
-                : " To move strays home, give the new yml as both --from and --to."));
+                : " To move misplaced rows to their shards, give the new yml as both --from and --to."));
     return inspection.faults().isEmpty() ? BaseCommand.ALL_WELL : BaseCommand.FINDING;
   }
 
   /** Prints each plain table with rows that the new layout does not show, and fails if any. */
-  static void checkNoneIsHidden(Change change, PrintWriter out) {
+  static void checkNoneIsHidden(LayoutChange change, PrintWriter out) {
     Remarks faults = new Remarks();
     Remarks warnings = new Remarks();
     HiddenRows.find(change.to(), change.all(), List.of(), faults, warnings);
@@ -117,10 +117,10 @@ final class Procedure {
       throw new BadInput(Reshard.NO_RECORD);
     }
     step("Planning.");
-    Plan plan = Planner.plan(change, records, choices, err);
+    MovePlan plan = MovePlanner.plan(change, records, choices, err);
     plan.print(out);
     refuseIfAny(plan.obstacles);
-    List<Place> wanted = new ArrayList<>(new Broadcasts(change, records).unseen());
+    List<SiteTable> wanted = new ArrayList<>(new Broadcasts(change, records).unseen());
     for (TableMove table : change.tables()) {
       wanted.addAll(table.added());
       table.to().places().stream()
@@ -130,7 +130,7 @@ final class Procedure {
     NewTables.create(change, wanted);
     if (!plan.isTrueOfNewTables()) {
       step("The new tables differ from the old ones. Planning again.");
-      Plan second = Planner.plan(change, records, choices, err);
+      MovePlan second = MovePlanner.plan(change, records, choices, err);
       second.obstacles.print("Obstacle", out);
       refuseIfAny(second.obstacles);
     }
@@ -162,7 +162,7 @@ final class Procedure {
     }
     List<TableMove> tables = Tablewise.parentsFirst(change);
     Broadcasts broadcasts = new Broadcasts(change, records);
-    List<Place> others = new ArrayList<>(broadcasts.sources());
+    List<SiteTable> others = new ArrayList<>(broadcasts.sources());
     others.addAll(Kinds.mustBeEmpty(change, records.knownTables()));
     writers.waitOut(tables, others);
 
@@ -172,7 +172,8 @@ final class Procedure {
         obstacles ->
             tables.forEach(
                 table ->
-                    Shapes.agree(table.all().stream().filter(Place::exists).toList(), obstacles)));
+                    Shapes.agree(
+                        table.all().stream().filter(SiteTable::exists).toList(), obstacles)));
     broadcasts.create();
     refuse(broadcasts::findObstacles);
     Containers containers = new Containers(tables);
@@ -188,7 +189,7 @@ final class Procedure {
     Verifier verifier = new Verifier(change, tables, containers, copies);
     verifier.checkCopies();
     refuse(verifier::findObstacles);
-    try (Throttle throttle = throttle("rows rehearsed")) {
+    try (Throttle throttle = throttle("rows tried in their new tables")) {
       change
           .all()
           .forEach(site -> new Settler(site, tables, containers, throttle, writers).rehearse());
@@ -215,7 +216,7 @@ final class Procedure {
     change.all().forEach(Site::forgetCatalog);
     change.oldDefault().forgetCatalog();
     for (TableMove period : newPeriods()) {
-      for (Place source : period.sources()) {
+      for (SiteTable source : period.sources()) {
         if (source.hasRows()) {
           throw Verifier.changed(source);
         }
@@ -238,7 +239,7 @@ final class Procedure {
             site
                 + " is not as this move left it at the switch, so nothing more is deleted. Correct its URL, or bring back its latest state.");
       }
-      for (Place source : new Journal(site).sources()) {
+      for (SiteTable source : new Journal(site).sources()) {
         if (change.keyed().stream().noneMatch(table -> table.all().contains(source))) {
           throw new Finding(
               "This move has copied the rows of "
@@ -262,7 +263,7 @@ final class Procedure {
     List<Site> unreleased = change.all().stream().filter(records::isCopying).toList();
     change.all().forEach(Site::forgetCatalog);
     Containers containers = new Containers(tables);
-    List<Place> rescued = new ArrayList<>();
+    List<SiteTable> rescued = new ArrayList<>();
     try (Throttle throttle = throttle("rows deleted")) {
       unreleased.forEach(
           site ->
@@ -291,7 +292,7 @@ final class Procedure {
   /** The check of the new layout does not look there. */
   private void findRowsInDroppedTables(Remarks faults) {
     for (TableMove table : change.keyed()) {
-      Set<Place> kept = Set.copyOf(table.to().places());
+      Set<SiteTable> kept = Set.copyOf(table.to().places());
       table.sources().stream()
           .filter(source -> !kept.contains(source) && source.hasRows())
           .forEach(

@@ -7,16 +7,16 @@ import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Remarks;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Text;
-import io.dbrouter.internal.placement.BroadcastTable;
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Topology;
-import io.dbrouter.internal.record.LayoutRecord;
-import io.dbrouter.internal.record.LayoutRecord.State;
-import io.dbrouter.internal.record.MigrationTable;
-import io.dbrouter.internal.record.RecordTable;
-import io.dbrouter.internal.record.RecordTable.Stored;
-import io.dbrouter.internal.record.RecordedTable;
+import io.dbrouter.internal.topology.BroadcastTable;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.Table;
+import io.dbrouter.internal.topology.Topology;
+import io.dbrouter.internal.topology.record.LayoutRecord;
+import io.dbrouter.internal.topology.record.LayoutRecord.State;
+import io.dbrouter.internal.topology.record.MigrationTable;
+import io.dbrouter.internal.topology.record.RecordTable;
+import io.dbrouter.internal.topology.record.RecordTable.Stored;
+import io.dbrouter.internal.topology.record.RecordedTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,10 +30,10 @@ import java.util.stream.Stream;
  * first to be marked and the last to be released.
  */
 final class Records {
-  private final Change change;
+  private final LayoutChange change;
   private final Site first;
 
-  Records(Change change) {
+  Records(LayoutChange change) {
     this.change = change;
     this.first = change.all().get(0);
   }

@@ -11,7 +11,7 @@ import io.dbrouter.cli.db.RowId;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Digest;
 import io.dbrouter.cli.schema.Fingerprints;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -90,7 +90,7 @@ final class Refresher {
   }
 
   private static void noteLeftKeys(List<Row> rows) {
-    Map<Place, List<Row>> byTable =
+    Map<SiteTable, List<Row>> byTable =
         rows.stream()
             .filter(row -> row.flow.hidesRowsOf(row.way.source()))
             .collect(groupingBy(row -> row.flow.leftKeys(row.way.source().site())));
@@ -113,7 +113,7 @@ final class Refresher {
   }
 
   private void delete(Group group) {
-    Place copy = group.way.copy(switched);
+    SiteTable copy = group.way.copy(switched);
     Marks marks = group.flow.marks(copy);
     List<RowId> found = new ArrayList<>();
     copy.site()
@@ -131,8 +131,8 @@ final class Refresher {
   }
 
   private void insert(Group group) {
-    Place owner = group.way.owner(switched);
-    Place copy = group.way.copy(switched);
+    SiteTable owner = group.way.owner(switched);
+    SiteTable copy = group.way.copy(switched);
     Marks marks = group.flow.marks(owner);
     List<Column> stored = owner.shape().stored();
     Fingerprints fingerprints = Fingerprints.of(owner);
@@ -161,7 +161,7 @@ final class Refresher {
     }
   }
 
-  private static void checkExact(Marks marks, Place copy, List<RowId> ids, Digest expected) {
+  private static void checkExact(Marks marks, SiteTable copy, List<RowId> ids, Digest expected) {
     Fingerprints fingerprints = Fingerprints.of(copy);
     Digest arrived = fingerprints.newDigest();
     copy.site()

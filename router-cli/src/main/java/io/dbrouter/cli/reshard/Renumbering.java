@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.Reference;
 import io.dbrouter.cli.db.Shape;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Finding;
-import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.topology.Tables;
 import java.math.BigInteger;
 import java.util.List;
 
@@ -31,7 +31,7 @@ record Renumbering(String column, BigInteger highest, BigInteger limit) {
     }
     String column = Tables.fold(ids.get(0).name());
     BigInteger highest = BigInteger.ZERO;
-    for (Place source : table.sources()) {
+    for (SiteTable source : table.sources()) {
       for (Reference reference : source.site().catalog().references()) {
         if (reference.parent().name().equals(source.name())
             && reference.parent().columns().stream()

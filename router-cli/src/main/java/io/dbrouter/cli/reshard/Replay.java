@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import io.dbrouter.cli.db.DatabaseFailure;
 import io.dbrouter.cli.db.RowId;
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Parallel;
 import io.dbrouter.cli.support.Text;
@@ -142,7 +142,7 @@ final class Replay {
    * While all gates are shut: replays all that is left, unless that is much. The entries stay until
    * the result is run, which can wait until the gates are open again.
    */
-  Optional<Runnable> rest() {
+  Optional<Runnable> replayRemainder() {
     List<Batch> batches = read(ChangeLog.BATCH);
     if (batches.stream().anyMatch(Batch::isFull)) {
       return Optional.empty();
@@ -179,7 +179,7 @@ final class Replay {
   }
 
   private Stream<Refresher.Row> rows(Flow flow, ChangeLog.Entry entry) {
-    Place place = entry.place();
+    SiteTable place = entry.place();
     if (!flow.belongs(place, entry.row().key())) {
       Marks marks = flow.marks(place);
       place

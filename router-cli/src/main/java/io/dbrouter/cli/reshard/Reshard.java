@@ -36,9 +36,9 @@ public final class Reshard {
     @Mixin private Choices choices = new Choices();
 
     @Override
-    int run(Change asked) {
+    int run(LayoutChange asked) {
       asked.checkSameDatabases(asked.all());
-      Change change = asked.resolve(asked.all());
+      LayoutChange change = asked.resolve(asked.all());
       Records records = new Records(change);
       records.checkNoOtherMove();
       if (records.isLive()) {
@@ -53,7 +53,7 @@ public final class Reshard {
         out().println("The databases already have the new layout.");
         return ALL_WELL;
       }
-      Plan plan = Planner.plan(change, records, choices, err());
+      MovePlan plan = MovePlanner.plan(change, records, choices, err());
       if (!records.holdWritersOff() && !choices.writersStopped) {
         plan.warnings.add(NO_RECORD);
       }
@@ -67,7 +67,7 @@ public final class Reshard {
       return plan.obstacles.isEmpty() ? ALL_WELL : FINDING;
     }
 
-    private void printWhetherLive(LivePlan live, Plan plan) {
+    private void printWhetherLive(LivePlan live, MovePlan plan) {
       if (!choices.renumber.isEmpty()) {
         live.obstacles.add(
             "Ids never change under running callers, so a live move cannot give new ones.");
@@ -98,7 +98,7 @@ public final class Reshard {
     @Mixin private LockWait lockWait = new LockWait();
 
     @Override
-    int run(Change asked) {
+    int run(LayoutChange asked) {
       long rowsPerSecond = pace.rowsPerSecond();
       Writers writers = new Writers(lockWait.patience(), err());
       asked.checkSameDatabases(asked.all());

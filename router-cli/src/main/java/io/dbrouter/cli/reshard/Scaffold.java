@@ -9,11 +9,11 @@ import io.dbrouter.cli.db.Shape;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.db.UniqueKey;
 import io.dbrouter.cli.schema.Digest;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Finding;
-import io.dbrouter.internal.placement.Transition;
-import io.dbrouter.internal.record.RecordTable;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.topology.Transition;
+import io.dbrouter.internal.topology.record.RecordTable;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,7 +59,7 @@ record Scaffold(Live live) {
   }
 
   /** It shows the source without the rows that have left. */
-  private void createView(Flow flow, Place source) {
+  private void createView(Flow flow, SiteTable source) {
     Site site = source.site();
     Column key = requireNonNull(flow.key(source));
     String keys = flow.leftKeys(site).name();
@@ -81,7 +81,7 @@ record Scaffold(Live live) {
   }
 
   /** The application's account may be another than the tool's. */
-  void grantLike(Place model, Site site, Shape table) {
+  void grantLike(SiteTable model, Site site, Shape table) {
     for (String grant : model.site().live().grantsLike(model.name(), table)) {
       try {
         site.execute(grant);
@@ -121,7 +121,7 @@ record Scaffold(Live live) {
     if (!shapes(flows).equals(live.stage().shapes())
         || live.change().all().stream().anyMatch(site -> !missingTriggers(flows, site).isEmpty())) {
       throw new Finding(
-          "A table, a column, a unique key or a trigger has changed since this move began, so its copies cannot be trusted. Before a switch, abort the move and start it again. After one, finish it.");
+          "A table, a column, a unique key or a trigger has changed since this move began, so its copies may be wrong. Before a switch, abort the move and start it again. After one, finish it.");
     }
   }
 

@@ -9,7 +9,7 @@ import io.dbrouter.cli.db.Shape;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Digest;
 import io.dbrouter.cli.schema.Inspection;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Finding;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,9 +34,9 @@ final class Settler {
   private final Writers writers;
 
   /** Every table of both layouts, parents first. */
-  private final Map<Place, TableMove> tables = new LinkedHashMap<>();
+  private final Map<SiteTable, TableMove> tables = new LinkedHashMap<>();
 
-  private final Set<Place> sources = new HashSet<>();
+  private final Set<SiteTable> sources = new HashSet<>();
 
   Settler(
       Site site,
@@ -59,9 +59,9 @@ final class Settler {
 
   /** Tries what could fail, and rolls it back: after the switch there is no way back. */
   void rehearse() {
-    for (List<Place> family : Tablewise.families(site, tables.keySet())) {
+    for (List<SiteTable> family : Tablewise.families(site, tables.keySet())) {
       if (family.stream().anyMatch(containers::isStaged)) {
-        List<Place> changed = attempt(family, false);
+        List<SiteTable> changed = attempt(family, false);
         if (!changed.isEmpty()) {
           throw Verifier.changed(changed.get(0));
         }
@@ -74,12 +74,12 @@ final class Settler {
   }
 
   /** Returns the tables that it has made for rows that were written behind the move. */
-  List<Place> settle() {
+  List<SiteTable> settle() {
     journal.create();
-    List<Place> rescued = new ArrayList<>();
-    for (List<Place> family : Tablewise.families(site, tables.keySet())) {
+    List<SiteTable> rescued = new ArrayList<>();
+    for (List<SiteTable> family : Tablewise.families(site, tables.keySet())) {
       for (int attempt = 1; ; attempt++) {
-        List<Place> changed = attempt(family, true);
+        List<SiteTable> changed = attempt(family, true);
         if (changed.isEmpty()) {
           break;
         } else if (attempt == MOST_ATTEMPTS) {
@@ -88,7 +88,7 @@ final class Settler {
         changed.forEach(source -> rescued.add(rescue(source)));
       }
     }
-    for (Place place : tables.keySet()) {
+    for (SiteTable place : tables.keySet()) {
       containers.dropStage(place);
       place.raiseCounters();
     }
@@ -100,8 +100,8 @@ final class Settler {
    * Returns the sources whose leaving rows are not those that were copied, and then commits
    * nothing.
    */
-  private List<Place> attempt(List<Place> family, boolean commit) {
-    List<Place> changed = new ArrayList<>();
+  private List<SiteTable> attempt(List<SiteTable> family, boolean commit) {
+    List<SiteTable> changed = new ArrayList<>();
     checkSelfReferences(family, false);
     site.transact(
         () -> {
@@ -110,7 +110,7 @@ final class Settler {
               .filter(place -> !journal.summary(place).isEmpty())
               .forEach(writers::holdOff);
           for (int i = family.size() - 1; i >= 0; i--) {
-            Place place = family.get(i);
+            SiteTable place = family.get(i);
             if (sources.contains(place) && !deleteDeparted(place)) {
               changed.add(place);
             }
@@ -129,7 +129,7 @@ final class Settler {
    * Rows that refer to each other come and go in any order. The plan has shown that they stay
    * together.
    */
-  static void checkSelfReferences(Collection<Place> places, boolean on) {
+  static void checkSelfReferences(Collection<SiteTable> places, boolean on) {
     places.stream()
         .filter(Settler::refersToItself)
         .forEach(
@@ -141,12 +141,12 @@ final class Settler {
                     .ifPresent(place.site()::execute));
   }
 
-  private static boolean refersToItself(Place place) {
+  private static boolean refersToItself(SiteTable place) {
     return place.parents().anyMatch(place::equals);
   }
 
   /** Returns whether the rows were those that were copied. */
-  private boolean deleteDeparted(Place source) {
+  private boolean deleteDeparted(SiteTable source) {
     Shape shape = source.shape();
     Flavor flavor = site.flavor();
     boolean inOneStatement =
@@ -187,7 +187,7 @@ final class Settler {
     return same;
   }
 
-  private void takeIn(Place target) {
+  private void takeIn(SiteTable target) {
     List<Column> columns = target.shape().stored();
     String stage = containers.open(target);
     site.execute(
@@ -200,14 +200,14 @@ final class Settler {
   }
 
   /** Keeps a source's leaving rows as they are now, so that deleting them loses nothing. */
-  private Place rescue(Place source) {
+  private SiteTable rescue(SiteTable source) {
     site.forgetCatalog();
     String stem = source.name().replaceAll("\\W", "_");
-    Place copy =
+    SiteTable copy =
         Stream.iterate(1, i -> i + 1)
             .map(
                 i ->
-                    new Place(
+                    new SiteTable(
                         site,
                         Inspection.LATE_ROWS
                             + i

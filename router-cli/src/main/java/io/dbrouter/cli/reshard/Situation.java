@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.cli.db.DatabaseFailure;
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.record.Epoch;
-import io.dbrouter.internal.record.Instances;
-import io.dbrouter.internal.record.LayoutRecord;
-import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.topology.Tables;
+import io.dbrouter.internal.topology.record.Epoch;
+import io.dbrouter.internal.topology.record.Instances;
+import io.dbrouter.internal.topology.record.LayoutRecord;
+import io.dbrouter.internal.topology.record.RecordTable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +28,7 @@ record Situation(
     @Nullable String target,
     @Nullable String phase,
     @Nullable String inForce,
-    Stage.@Nullable Work progress,
+    LiveProgress.@Nullable Work progress,
     long backlog,
     List<Instances.Instance> instances,
     List<Database> databases,
@@ -99,8 +99,8 @@ record Situation(
               ? "It is past the switch. If it has stopped, 'reshard run' finishes it."
               : "It is before the switch. If it has stopped, 'reshard run' resumes it, and 'reshard abort' undoes it.");
     }
-    Optional<Stage> stage = Stage.read(first);
-    Stage.Phase phase = stage.map(Stage::phase).orElse(Stage.Phase.PREPARING);
+    Optional<LiveProgress> stage = LiveProgress.read(first);
+    LiveProgress.Phase phase = stage.map(LiveProgress::phase).orElse(LiveProgress.Phase.PREPARING);
     boolean switched = Fences.epoch(first).filter(Epoch::isOfNewLayout).isPresent();
     return new Situation(
         LIVE,
@@ -108,7 +108,7 @@ record Situation(
         Tables.fold(phase.name()),
         switched ? "new" : "old",
         stage
-            .map(Stage::work)
+            .map(LiveProgress::work)
             .filter(work -> System.currentTimeMillis() - work.at() < LONGEST_SILENCE.toMillis())
             .orElse(null),
         databases.stream().mapToLong(database -> requireNonNullElse(database.backlog(), 0L)).sum(),
@@ -117,7 +117,7 @@ record Situation(
         next(phase, switched));
   }
 
-  private static String next(Stage.Phase phase, boolean switched) {
+  private static String next(LiveProgress.Phase phase, boolean switched) {
     return switch (phase) {
       case PREPARING, COPYING ->
           "If 'reshard start' has stopped, run it again, or undo it with 'reshard abort'.";

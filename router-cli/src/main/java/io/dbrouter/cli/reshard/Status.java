@@ -6,7 +6,7 @@ import io.dbrouter.cli.db.Sites;
 import io.dbrouter.cli.support.BaseCommand;
 import io.dbrouter.cli.support.Text;
 import io.dbrouter.cli.support.TextTable;
-import io.dbrouter.internal.record.Instances;
+import io.dbrouter.internal.topology.record.Instances;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -3,10 +3,10 @@ package io.dbrouter.cli.reshard;
 import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.cli.db.Shape;
-import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Remarks;
 import io.dbrouter.cli.schema.SecondKeys;
 import io.dbrouter.cli.schema.Shapes;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.Progress;
 import io.dbrouter.cli.support.Text;
@@ -24,18 +24,18 @@ final class Survey {
 
   private final TableMove table;
   private final Choices choices;
-  private final Plan plan;
+  private final MovePlan plan;
   private final Progress progress;
-  private final Set<Place> touched = new LinkedHashSet<>();
+  private final Set<SiteTable> touched = new LinkedHashSet<>();
 
   /** The sources whose rows the old layout has not placed, and so are no strays. */
-  private final Set<Place> unplaced;
+  private final Set<SiteTable> unplaced;
 
   private long rows;
   private long leaving;
   private long strays;
 
-  Survey(TableMove table, Choices choices, Plan plan, Progress progress) {
+  Survey(TableMove table, Choices choices, MovePlan plan, Progress progress) {
     this.table = table;
     this.choices = choices;
     this.plan = plan;
@@ -47,7 +47,7 @@ final class Survey {
     Optional<Renumbering> renumbering = renumbering();
     try (Collisions collisions =
         new Collisions(table, renumbering.map(Renumbering::column).orElse(null))) {
-      for (Place source : table.sources()) {
+      for (SiteTable source : table.sources()) {
         table
             .to()
             .scan(
@@ -55,7 +55,7 @@ final class Survey {
                 collisions.comparables(),
                 "",
                 (key, row) -> {
-                  Place home = table.to().home(key);
+                  SiteTable home = table.to().home(key);
                   count(source, key, home);
                   if (home != null) {
                     collisions.add(source, home, row);
@@ -89,12 +89,12 @@ final class Survey {
               + " holds. Correct that, or give --many-strays.");
     }
     table.all().stream()
-        .filter(Place::exists)
+        .filter(SiteTable::exists)
         .forEach(
             place ->
                 checkDefinition(
                     table, place, touched.contains(place) ? plan.obstacles : plan.warnings));
-    for (Place added : table.added().stream().filter(Place::exists).toList()) {
+    for (SiteTable added : table.added().stream().filter(SiteTable::exists).toList()) {
       Shapes.checkGuarantees(table.name(), added, table.sources().get(0), plan.obstacles);
     }
   }
@@ -119,7 +119,7 @@ final class Survey {
     }
   }
 
-  private void count(Place source, @Nullable String key, @Nullable Place home) {
+  private void count(SiteTable source, @Nullable String key, @Nullable SiteTable home) {
     rows++;
     progress.advance();
     if (home == null) {
@@ -144,7 +144,7 @@ final class Survey {
   }
 
   /** A fault matters only in a table that rows leave or enter. */
-  static void checkDefinition(TableMove table, Place place, Remarks remarks) {
+  static void checkDefinition(TableMove table, SiteTable place, Remarks remarks) {
     Shape shape = place.shape();
     if (shape.primaryKey().isEmpty()) {
       remarks.add(

@@ -1,8 +1,8 @@
 package io.dbrouter.cli.reshard;
 
-import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Placing;
-import io.dbrouter.internal.placement.PeriodTable;
+import io.dbrouter.cli.schema.SiteTable;
+import io.dbrouter.internal.topology.PeriodTable;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  *
  * @param earlier the plain tables that held its rows before the old layout came into use
  */
-record TableMove(Placing from, Placing to, List<Place> earlier) {
+record TableMove(Placing from, Placing to, List<SiteTable> earlier) {
   /** Whether a plain table becomes split ones. */
   boolean splits() {
     return !from.table().split() && to.table().split();
@@ -26,7 +26,7 @@ record TableMove(Placing from, Placing to, List<Place> earlier) {
     }
     return changesGroup()
         && !from.table().split()
-        && sources().stream().filter(Place::hasRows).count() <= 1;
+        && sources().stream().filter(SiteTable::hasRows).count() <= 1;
   }
 
   private boolean changesGroup() {
@@ -48,21 +48,21 @@ record TableMove(Placing from, Placing to, List<Place> earlier) {
   }
 
   /** By name first: when only databases are added, the targets then fill one after another. */
-  List<Place> sources() {
+  List<SiteTable> sources() {
     return Stream.concat(from.places().stream(), earlier.stream())
         .distinct()
-        .filter(Place::exists)
-        .sorted(Comparator.comparing(Place::name))
+        .filter(SiteTable::exists)
+        .sorted(Comparator.comparing(SiteTable::name))
         .toList();
   }
 
   /** The tables that only the new layout has. */
-  List<Place> added() {
-    Set<Place> old = Set.copyOf(from.places());
+  List<SiteTable> added() {
+    Set<SiteTable> old = Set.copyOf(from.places());
     return to.places().stream().filter(place -> !old.contains(place)).toList();
   }
 
-  List<Place> all() {
+  List<SiteTable> all() {
     return Stream.of(from.places(), earlier, to.places()).flatMap(List::stream).distinct().toList();
   }
 }

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.dbrouter.cli.db.Reference;
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Finding;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,14 +23,14 @@ final class Tablewise {
   private Tablewise() {}
 
   /** The tables whose rows move, each after those that it refers to. */
-  static List<TableMove> parentsFirst(Change change) {
-    Map<Place, String> owners = new HashMap<>();
+  static List<TableMove> parentsFirst(LayoutChange change) {
+    Map<SiteTable, String> owners = new HashMap<>();
     change.keyed().forEach(table -> table.all().forEach(place -> owners.put(place, table.name())));
     Map<String, Set<String>> parents = new HashMap<>();
     for (Site site : change.all()) {
       for (Reference reference : site.catalog().references()) {
-        String child = owners.get(new Place(site, reference.child().name()));
-        String parent = owners.get(new Place(site, reference.parent().name()));
+        String child = owners.get(new SiteTable(site, reference.child().name()));
+        String parent = owners.get(new SiteTable(site, reference.parent().name()));
         if (child != null && parent != null && !reference.isToItself()) {
           parents.computeIfAbsent(child, unused -> new HashSet<>()).add(parent);
         }
@@ -59,19 +59,19 @@ final class Tablewise {
   }
 
   /** Groups one database's tables, in their order, so that no foreign key joins two groups. */
-  static Collection<List<Place>> families(Site site, Collection<Place> places) {
-    Map<Place, Place> leaders = new HashMap<>();
-    UnaryOperator<Place> leader =
+  static Collection<List<SiteTable>> families(Site site, Collection<SiteTable> places) {
+    Map<SiteTable, SiteTable> leaders = new HashMap<>();
+    UnaryOperator<SiteTable> leader =
         place -> {
-          Place top = place;
-          for (Place next; (next = leaders.get(top)) != null; ) {
+          SiteTable top = place;
+          for (SiteTable next; (next = leaders.get(top)) != null; ) {
             top = next;
           }
           return top;
         };
     for (Reference reference : site.catalog().references()) {
-      Place child = new Place(site, reference.child().name());
-      Place parent = new Place(site, reference.parent().name());
+      SiteTable child = new SiteTable(site, reference.child().name());
+      SiteTable parent = new SiteTable(site, reference.parent().name());
       if (places.contains(child)
           && places.contains(parent)
           && !leader.apply(child).equals(leader.apply(parent))) {

@@ -34,14 +34,15 @@ final class Tracker implements AutoCloseable {
     storedAt = now;
     long all = Math.max(total, done); // rows come in meanwhile
     long left = Math.round((now - start) / 1e9 * (all - done) / (done - doneBefore));
-    Stage.Work work = new Stage.Work(name, done, all, left, System.currentTimeMillis());
+    LiveProgress.Work work =
+        new LiveProgress.Work(name, done, all, left, System.currentTimeMillis());
     live.stage().doing(work).write(live.first());
     if (++stores % STORES_PER_LINE == 0) {
       live.say(describe(work));
     }
   }
 
-  static String describe(Stage.Work work) {
+  static String describe(LiveProgress.Work work) {
     Duration left = Duration.ofSeconds(work.secondsLeft());
     return "The tool is %s: %s of %s, about %d:%02d:%02d left."
         .formatted(

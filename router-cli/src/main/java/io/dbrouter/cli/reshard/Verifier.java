@@ -3,18 +3,18 @@ package io.dbrouter.cli.reshard;
 import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.cli.schema.Fingerprints;
-import io.dbrouter.cli.schema.Place;
 import io.dbrouter.cli.schema.Remarks;
 import io.dbrouter.cli.schema.SecondKeys;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Finding;
 import java.util.List;
 
 /** Proves, before the switch, that the copies are exact and that the sources have not changed. */
 record Verifier(
-    Change change, List<TableMove> tables, Containers containers, Copier.Copies copies) {
+    LayoutChange change, List<TableMove> tables, Containers containers, Copier.Copies copies) {
   void checkCopies() {
     for (TableMove table : tables) {
-      for (Place target : table.to().places()) {
+      for (SiteTable target : table.to().places()) {
         containers
             .digest(target)
             .differenceFrom(copies.expectedIn(target), Fingerprints.of(target).columns())
@@ -26,7 +26,7 @@ record Verifier(
     }
   }
 
-  static Finding inexact(Place target, String difference) {
+  static Finding inexact(SiteTable target, String difference) {
     return new Finding(
         "The copy for "
             + target
@@ -38,7 +38,7 @@ record Verifier(
 
   void checkSources() {
     for (TableMove table : tables) {
-      for (Place source : table.sources()) {
+      for (SiteTable source : table.sources()) {
         if (!Departures.scan(table.to(), source, row -> {})
             .summary()
             .equals(requireNonNull(copies.departed().get(source)).summary())) {
@@ -48,7 +48,7 @@ record Verifier(
     }
   }
 
-  static Finding changed(Place source) {
+  static Finding changed(SiteTable source) {
     return new Finding(
         "Rows of "
             + source

@@ -1,6 +1,6 @@
 package io.dbrouter.cli.reshard;
 
-import io.dbrouter.cli.schema.Place;
+import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Text;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -16,12 +16,12 @@ record Writers(Duration patience, PrintWriter err) {
   private static final Duration IN_SILENCE = Duration.ofSeconds(1);
 
   /** Returns once all that were writing to a source, or about to, have ended. */
-  void waitOut(List<TableMove> tables, List<Place> others) {
+  void waitOut(List<TableMove> tables, List<SiteTable> others) {
     tables.stream().flatMap(table -> table.sources().stream()).forEach(this::waitOut);
     others.forEach(this::waitOut);
   }
 
-  private void waitOut(Place source) {
+  private void waitOut(SiteTable source) {
     if (await(source, IN_SILENCE)) {
       return;
     }
@@ -38,12 +38,12 @@ record Writers(Duration patience, PrintWriter err) {
     }
   }
 
-  private static boolean await(Place source, Duration time) {
+  private static boolean await(SiteTable source, Duration time) {
     return source.site().flavor().awaitWriters(source.site(), source.shape(), time);
   }
 
   /** Keeps the rows as they are until the tool's open transaction ends. */
-  void holdOff(Place source) {
+  void holdOff(SiteTable source) {
     if (!source.site().flavor().holdRows(source.site(), source.shape(), patience)) {
       throw source.stillLocked(patience);
     }

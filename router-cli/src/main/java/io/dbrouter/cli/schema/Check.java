@@ -6,9 +6,9 @@ import io.dbrouter.cli.db.Sites;
 import io.dbrouter.cli.support.BaseCommand;
 import io.dbrouter.cli.support.ConfigFile;
 import io.dbrouter.cli.support.Finding;
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.PeriodTable;
-import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.PeriodTable;
+import io.dbrouter.internal.topology.Topology;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -62,7 +62,7 @@ public final class Check extends BaseCommand {
       } else if (inspection.hasStrays()) {
         out()
             .printf(
-                "The check has failed. If the yml is right, this moves strays home: db-router reshard run --from %1$s --to %1$s%n",
+                "The check has failed. If the yml is right, this moves misplaced rows to their shards: db-router reshard run --from %1$s --to %1$s%n",
                 file);
       } else {
         out().println("The check has failed.");

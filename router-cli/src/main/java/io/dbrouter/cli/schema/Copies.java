@@ -4,10 +4,10 @@ import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.support.Finding;
 import io.dbrouter.internal.connection.CopyLock;
 import io.dbrouter.internal.connection.LockBound;
-import io.dbrouter.internal.placement.BroadcastTable;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.placement.Topology;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.topology.BroadcastTable;
+import io.dbrouter.internal.topology.Tables;
+import io.dbrouter.internal.topology.Topology;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,24 +23,24 @@ public final class Copies {
   private Copies() {}
 
   /** One for each shard database, whether it exists or not. */
-  public static List<Place> of(BroadcastTable table, Topology topology, List<Site> sites) {
+  public static List<SiteTable> of(BroadcastTable table, Topology topology, List<Site> sites) {
     return sites.stream()
         .limit(topology.databases().size())
-        .map(site -> new Place(site, Tables.fold(table.name())))
+        .map(site -> new SiteTable(site, Tables.fold(table.name())))
         .toList();
   }
 
   /** Of all that is committed. */
-  public static Digest digest(Place copy) {
+  public static Digest digest(SiteTable copy) {
     return Fingerprints.of(copy).digest(copy.site()::stream, copy.shape().sql());
   }
 
   /** How a copy's rows differ from those of a model with the same columns, if they do. */
-  public static Optional<String> difference(Place copy, Place model) {
+  public static Optional<String> difference(SiteTable copy, SiteTable model) {
     return difference(copy, model, USUAL_PATIENCE);
   }
 
-  static Optional<String> difference(Place copy, Place model, Duration patience) {
+  static Optional<String> difference(SiteTable copy, SiteTable model, Duration patience) {
     Supplier<Optional<String>> look =
         () ->
             digest(copy)
@@ -88,11 +88,11 @@ public final class Copies {
   }
 
   /** One database's tables, each after those that it refers to. In a circle, any comes first. */
-  public static List<Place> parentsFirst(Collection<Place> places) {
-    List<Place> waiting = new ArrayList<>(places);
-    List<Place> ordered = new ArrayList<>();
+  public static List<SiteTable> parentsFirst(Collection<SiteTable> places) {
+    List<SiteTable> waiting = new ArrayList<>(places);
+    List<SiteTable> ordered = new ArrayList<>();
     while (!waiting.isEmpty()) {
-      Place next =
+      SiteTable next =
           waiting.stream()
               .filter(
                   place ->

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 import io.dbrouter.cli.db.Reference;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.support.Finding;
-import io.dbrouter.internal.transfer.CopiedRow;
-import io.dbrouter.internal.transfer.CopiedTable;
-import io.dbrouter.internal.transfer.RowChanges;
+import io.dbrouter.internal.dialect.transfer.CopiedRow;
+import io.dbrouter.internal.dialect.transfer.CopiedTable;
+import io.dbrouter.internal.dialect.transfer.RowChanges;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,8 +26,8 @@ final class CopyDifference {
   private static final int CHUNK_ROWS = 500;
   private static final long CHUNK_BYTES = 2L << 20;
 
-  private final Place copy;
-  private final Place model;
+  private final SiteTable copy;
+  private final SiteTable model;
   private final Runnable onRow;
   private final Site site;
   private final CopiedTable source;
@@ -39,7 +39,7 @@ final class CopyDifference {
   /** The keys of the copy's rows that are not as in the model. */
   private final Set<CopiedRow> wrong = new HashSet<>();
 
-  CopyDifference(Place copy, Place model, Runnable onRow) {
+  CopyDifference(SiteTable copy, SiteTable model, Runnable onRow) {
     this.copy = copy;
     this.model = model;
     this.onRow = onRow;

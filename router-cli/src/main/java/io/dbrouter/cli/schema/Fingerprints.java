@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * stored value. It does not take the way of the copied values, so it shows what that way changes.
  */
 public record Fingerprints(Flavor flavor, List<Column> columns) {
-  public static Fingerprints of(Place place) {
+  public static Fingerprints of(SiteTable place) {
     Flavor flavor = place.site().flavor();
     return new Fingerprints(flavor, flavor.compared(place.shape()));
   }

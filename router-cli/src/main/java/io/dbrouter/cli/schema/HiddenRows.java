@@ -5,10 +5,10 @@ import io.dbrouter.cli.db.Endpoint;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.db.Sites;
 import io.dbrouter.cli.support.ConfigFile;
-import io.dbrouter.internal.placement.BroadcastTable;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.schema.PlainTable;
+import io.dbrouter.internal.topology.BroadcastTable;
+import io.dbrouter.internal.topology.Tables;
+import io.dbrouter.internal.topology.Topology;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -39,11 +39,11 @@ public final class HiddenRows {
   public static void find(
       ConfigFile yml,
       List<Site> shards,
-      Collection<Place> except,
+      Collection<SiteTable> except,
       Remarks faults,
       Remarks warnings) {
     // By name, since the default database is opened anew.
-    Set<String> excepted = except.stream().map(Place::toString).collect(Collectors.toSet());
+    Set<String> excepted = except.stream().map(SiteTable::toString).collect(Collectors.toSet());
     HiddenRows search = new HiddenRows(yml.topology(), shards, excepted, faults, warnings);
     shards.forEach(site -> search.in(site, site.number() - 1));
     try (Sites listed = Sites.of(Endpoint.allOf(yml))) {
@@ -60,12 +60,12 @@ public final class HiddenRows {
   private void in(Site site, int index) {
     for (PlainTable plain :
         site.call(connection -> PlainTable.find(topology, connection, site.name(), index))) {
-      Place place = new Place(site, Tables.fold(plain.table().name()));
+      SiteTable place = new SiteTable(site, Tables.fold(plain.table().name()));
       if (excepted.contains(place.toString())) {
         continue;
       }
       if (plain.table() instanceof BroadcastTable
-          && new Place(shards.get(0), place.name()).hasRows()) {
+          && new SiteTable(shards.get(0), place.name()).hasRows()) {
         warnings.add(
             "plain",
             place

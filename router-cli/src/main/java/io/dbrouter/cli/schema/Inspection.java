@@ -7,13 +7,13 @@ import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.support.Progress;
 import io.dbrouter.cli.support.Text;
 import io.dbrouter.cli.support.TextTable;
-import io.dbrouter.internal.placement.BroadcastTable;
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.placement.Topology;
-import io.dbrouter.internal.record.RecordedLayout;
+import io.dbrouter.internal.topology.BroadcastTable;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.ShardMap;
+import io.dbrouter.internal.topology.Table;
+import io.dbrouter.internal.topology.Tables;
+import io.dbrouter.internal.topology.Topology;
+import io.dbrouter.internal.topology.record.RecordedLayout;
 import java.io.PrintWriter;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -33,7 +33,7 @@ public final class Inspection {
   private final Remarks faults = new Remarks();
   private final Remarks warnings = new Remarks();
   private final TextTable spread =
-      new TextTable("table", "database", "rows", "empty tables", "least", "most", "strays");
+      new TextTable("table", "database", "rows", "empty tables", "least", "most", "misplaced");
   private final Progress progress;
   private boolean hasStrays;
 
@@ -51,7 +51,7 @@ public final class Inspection {
               name ->
                   warnings.add(
                       LATE_ROWS,
-                      new Place(site, name)
+                      new SiteTable(site, name)
                           + " holds rows as a writer left them behind a move. Compare them with their new tables, then drop it."));
     }
   }
@@ -66,7 +66,7 @@ public final class Inspection {
     }
     inspect(logical.name(), placings);
     if (logical instanceof Table table) {
-      for (Place place : Shapes.beyond(table, group, sites)) {
+      for (SiteTable place : Shapes.beyond(table, group, sites)) {
         faults.add(
             "beyond",
             place
@@ -87,7 +87,7 @@ public final class Inspection {
     }
   }
 
-  static void checkPresence(String name, List<Place> places, Remarks faults) {
+  static void checkPresence(String name, List<SiteTable> places, Remarks faults) {
     places.stream()
         .filter(place -> !place.exists())
         .forEach(
@@ -97,9 +97,9 @@ public final class Inspection {
                     place + " is missing. Create it with 'db-router schema --apply'."));
   }
 
-  private void compare(String name, List<Place> copies) {
+  private void compare(String name, List<SiteTable> copies) {
     checkPresence(name, copies, faults);
-    List<Place> existing = copies.stream().filter(Place::exists).toList();
+    List<SiteTable> existing = copies.stream().filter(SiteTable::exists).toList();
     if (Shapes.agree(existing, faults) && copies.get(0).exists()) {
       existing.stream()
           .skip(1)
@@ -110,13 +110,13 @@ public final class Inspection {
   }
 
   private void inspect(String name, List<Placing> placings) {
-    Map<Place, Placing> owners = new LinkedHashMap<>();
+    Map<SiteTable, Placing> owners = new LinkedHashMap<>();
     for (Placing placing : placings) {
-      List<Place> own = placing.places().stream().filter(Place::exists).toList();
+      List<SiteTable> own = placing.places().stream().filter(SiteTable::exists).toList();
       Shapes.agree(own, faults);
       own.stream().filter(place -> placing.hasKey()).forEach(place -> owners.put(place, placing));
     }
-    List<Place> existing =
+    List<SiteTable> existing =
         owners.keySet().stream()
             .sorted(Comparator.comparing(place -> place.site().number()))
             .toList();
@@ -133,16 +133,17 @@ public final class Inspection {
                         + Tables.fold(column.name())
                         + " is auto-increment. Each table counts its own ids, and they collide when a move brings rows together. Use ids that are unique across shards."));
     existing.stream()
-        .collect(groupingBy(Place::site, LinkedHashMap::new, Collectors.toList()))
+        .collect(groupingBy(SiteTable::site, LinkedHashMap::new, Collectors.toList()))
         .forEach((site, places) -> count(name, owners, site, places));
   }
 
-  private void count(String name, Map<Place, Placing> owners, Site site, List<Place> places) {
+  private void count(
+      String name, Map<SiteTable, Placing> owners, Site site, List<SiteTable> places) {
     long[] rows = new long[places.size()];
     long[] strays = {0};
     for (int i = 0; i < rows.length; i++) {
       int index = i;
-      Place place = places.get(i);
+      SiteTable place = places.get(i);
       Placing placing = requireNonNull(owners.get(place));
       placing
           .keyFlaw(place)
@@ -156,7 +157,7 @@ public final class Inspection {
                       (key, row) -> {
                         rows[index]++;
                         progress.advance();
-                        Place home = placing.home(key);
+                        SiteTable home = placing.home(key);
                         if (!place.equals(home)) {
                           strays[0]++;
                           hasStrays = true;
@@ -166,7 +167,7 @@ public final class Inspection {
                                   ? place
                                       + " has a row with a null or unusable key. Give it a key, or delete it."
                                   : place
-                                      + " has a stray: the key "
+                                      + " has a misplaced row: the key "
                                       + Text.quoted(key)
                                       + " belongs in "
                                       + home

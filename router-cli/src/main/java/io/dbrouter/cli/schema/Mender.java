@@ -22,8 +22,8 @@ public final class Mender {
    * @param models by copy; the copies lie in one database
    * @param onRow is told of each row that is written
    */
-  public static void mend(Map<Place, Place> models, Duration patience, Runnable onRow) {
-    List<Place> copies = Copies.parentsFirst(models.keySet());
+  public static void mend(Map<SiteTable, SiteTable> models, Duration patience, Runnable onRow) {
+    List<SiteTable> copies = Copies.parentsFirst(models.keySet());
     Site site = copies.get(0).site();
 
     site.transact(
@@ -51,7 +51,7 @@ public final class Mender {
     }
   }
 
-  private static void hold(Place copy, Duration patience) {
+  private static void hold(SiteTable copy, Duration patience) {
     if (!copy.shape().primaryKey().isEmpty()
         && !copy.site().flavor().holdRows(copy.site(), copy.shape(), patience)) {
       throw copy.stillLocked(patience);
@@ -59,7 +59,7 @@ public final class Mender {
   }
 
   /** Notes what would make writing the model's rows into the copy inexact. */
-  public static void findHindrances(Place copy, Place model, Remarks obstacles) {
+  public static void findHindrances(SiteTable copy, SiteTable model, Remarks obstacles) {
     String kind = "copies " + copy.name();
     Shapes.checkGuarantees(copy.name(), copy, model, obstacles);
     if (!model.hasRows() && !copy.hasRows()) {

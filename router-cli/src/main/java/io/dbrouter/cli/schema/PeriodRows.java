@@ -6,11 +6,11 @@ import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.support.Text;
 import io.dbrouter.internal.connection.PeriodDdl;
 import io.dbrouter.internal.connection.TimeColumnReader;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.PeriodTable;
-import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.internal.plan.TimeColumn;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.topology.PeriodTable;
+import io.dbrouter.internal.topology.Tables;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -52,7 +52,7 @@ final class PeriodRows {
     if (count > 0) {
       faults.add(
           "period " + table.name(),
-          new Place(site, Tables.fold(name))
+          new SiteTable(site, Tables.fold(name))
               + " has "
               + Text.count(count, "row")
               + " whose "

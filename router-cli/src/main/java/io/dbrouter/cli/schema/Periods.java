@@ -3,7 +3,7 @@ package io.dbrouter.cli.schema;
 import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.internal.placement.PeriodTable;
+import io.dbrouter.internal.topology.PeriodTable;
 import java.time.LocalDate;
 import java.util.List;
 
@@ -12,13 +12,13 @@ public final class Periods {
   private Periods() {}
 
   /** Those that exist in these databases. */
-  public static List<Place> places(PeriodTable table, List<Site> sites) {
+  public static List<SiteTable> places(PeriodTable table, List<Site> sites) {
     return sites.stream()
         .flatMap(
             site ->
                 site.catalog().tables().keySet().stream()
                     .filter(name -> table.periodOf(name) != null)
-                    .map(name -> new Place(site, name)))
+                    .map(name -> new SiteTable(site, name)))
         .toList();
   }
 

@@ -6,13 +6,13 @@ import static java.util.stream.Collectors.joining;
 import io.dbrouter.cli.db.Column;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.internal.connection.StoredKeys;
-import io.dbrouter.internal.placement.Coverage;
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.PeriodTable;
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.topology.Coverage;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.PeriodTable;
+import io.dbrouter.internal.topology.ShardMap;
+import io.dbrouter.internal.topology.Table;
+import io.dbrouter.internal.topology.Tables;
+import io.dbrouter.internal.topology.Topology;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param table the logical one itself; or one of its periods, as a table that is not split
  */
-public record Placing(LogicalTable logical, Table table, ShardMap group, List<Place> places) {
+public record Placing(LogicalTable logical, Table table, ShardMap group, List<SiteTable> places) {
   /** Sees the rows of a scan. The extra columns start at {@link #FIRST_EXTRA}. */
   public interface Visitor {
     void visit(@Nullable String key, ResultSet row) throws SQLException;
@@ -70,7 +70,8 @@ public record Placing(LogicalTable logical, Table table, ShardMap group, List<Pl
             .flatMap(
                 site ->
                     suffixes.stream()
-                        .map(suffix -> new Place(site, Tables.fold(table.physicalName(suffix)))))
+                        .map(
+                            suffix -> new SiteTable(site, Tables.fold(table.physicalName(suffix)))))
             .toList());
   }
 
@@ -79,22 +80,22 @@ public record Placing(LogicalTable logical, Table table, ShardMap group, List<Pl
   }
 
   /** Null for a key that is missing, or that the hash does not take. */
-  public @Nullable Place home(@Nullable String key) {
+  public @Nullable SiteTable home(@Nullable String key) {
     int slot = key == null ? -1 : Coverage.slotIfAccepted(group.placement(), key);
     return slot < 0 ? null : places.get(table.split() ? slot : group.layout().database(slot));
   }
 
-  public String keySql(Place place) {
+  public String keySql(SiteTable place) {
     return place.sql(requireNonNull(table.column()));
   }
 
   /** Why the keys of a table that exists cannot be read, if they cannot. */
-  public Optional<String> keyFlaw(Place place) {
+  public Optional<String> keyFlaw(SiteTable place) {
     return flaw(place, requireNonNull(table.column()), "column");
   }
 
   /** The same for any column that tells a row's shard, which that property names. */
-  Optional<String> flaw(Place place, String name, String property) {
+  Optional<String> flaw(SiteTable place, String name, String property) {
     Optional<Column> column = place.shape().column(name);
     if (column.isEmpty()) {
       return Optional.of(
@@ -136,7 +137,7 @@ public record Placing(LogicalTable logical, Table table, ShardMap group, List<Pl
   }
 
   /** Streams a table's rows. {@code tail} follows the table's name, as an ORDER BY does. */
-  public void scan(Place place, List<String> extras, String tail, Visitor visitor) {
+  public void scan(SiteTable place, List<String> extras, String tail, Visitor visitor) {
     String columns =
         Stream.concat(Stream.of(keySql(place)), extras.stream()).collect(joining(", "));
     place.site().stream(

@@ -10,9 +10,9 @@ import io.dbrouter.cli.support.Finding;
 import io.dbrouter.cli.support.LockWait;
 import io.dbrouter.cli.support.Progress;
 import io.dbrouter.cli.support.Text;
-import io.dbrouter.internal.placement.BroadcastTable;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.topology.BroadcastTable;
+import io.dbrouter.internal.topology.Tables;
+import io.dbrouter.internal.topology.Topology;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -62,12 +62,12 @@ public final class Repair extends BaseCommand {
       Inspection.checkRecords(yml.topology(), sites.all(), obstacles);
       for (BroadcastTable table : tables) {
         checkRecorded(table, sites.all().get(0), obstacles);
-        List<Place> copies = Copies.of(table, yml.topology(), sites.all());
+        List<SiteTable> copies = Copies.of(table, yml.topology(), sites.all());
         Inspection.checkPresence(table.name(), copies, obstacles);
-        Shapes.agree(copies.stream().filter(Place::exists).toList(), obstacles);
+        Shapes.agree(copies.stream().filter(SiteTable::exists).toList(), obstacles);
       }
       refuseIfAny(obstacles);
-      List<Map<Place, Place>> work =
+      List<Map<SiteTable, SiteTable>> work =
           sites.all().stream()
               .skip(1)
               .map(site -> differing(tables, site, sites.all().get(0), obstacles))
@@ -84,7 +84,8 @@ public final class Repair extends BaseCommand {
     List<BroadcastTable> all = topology.listed(BroadcastTable.class);
     if (all.isEmpty()) {
       throw new BadInput(
-          file + " lists no broadcast table. To move strays home, use 'reshard run'.");
+          file
+              + " lists no broadcast table. To move misplaced rows to their shards, use 'reshard run'.");
     }
     for (String name : names) {
       if (!(topology.find(name) instanceof BroadcastTable)) {
@@ -114,12 +115,12 @@ public final class Repair extends BaseCommand {
   }
 
   /** One database's copies that differ, each with its model. */
-  private Map<Place, Place> differing(
+  private Map<SiteTable, SiteTable> differing(
       List<BroadcastTable> tables, Site site, Site first, Remarks obstacles) {
-    Map<Place, Place> models = new LinkedHashMap<>();
+    Map<SiteTable, SiteTable> models = new LinkedHashMap<>();
     for (BroadcastTable table : tables) {
-      Place copy = new Place(site, Tables.fold(table.name()));
-      Place model = new Place(first, copy.name());
+      SiteTable copy = new SiteTable(site, Tables.fold(table.name()));
+      SiteTable model = new SiteTable(first, copy.name());
       if (Copies.difference(copy, model, lockWait.patience()).isPresent()) {
         models.put(copy, model);
         Mender.findHindrances(copy, model, obstacles);
@@ -136,7 +137,7 @@ public final class Repair extends BaseCommand {
     return models;
   }
 
-  private void mend(Map<Place, Place> models, Site first, Duration patience) {
+  private void mend(Map<SiteTable, SiteTable> models, Site first, Duration patience) {
     try (Progress progress = new Progress(err(), "rows written")) {
       Copies.betweenWrites(
           first,

@@ -2,9 +2,9 @@ package io.dbrouter.cli.schema;
 
 import io.dbrouter.cli.support.BadInput;
 import io.dbrouter.cli.support.ConfigFile;
+import io.dbrouter.internal.config.RouterConfig;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.schema.Script;
-import io.dbrouter.internal.sql.Dialect;
-import io.dbrouter.spring.internal.RunningRouter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +29,7 @@ public final class Scripts {
               Script script =
                   new Script(
                       source,
-                      RunningRouter.readScript(source, location, yml.resources()),
+                      RouterConfig.readScript(source, location, yml.resources()),
                       dialect,
                       yml.topology());
               script.checkRepeatable();

@@ -9,11 +9,13 @@ public final class SecondKeys {
   private SecondKeys() {}
 
   static void check(Placing placing, Remarks faults) {
-    placing.places().stream().filter(Place::exists).forEach(place -> check(placing, place, faults));
+    placing.places().stream()
+        .filter(SiteTable::exists)
+        .forEach(place -> check(placing, place, faults));
   }
 
   /** Judges the rows of one table that exists by a layout, wherever they lie now. */
-  public static void check(Placing placing, Place place, Remarks faults) {
+  public static void check(Placing placing, SiteTable place, Remarks faults) {
     String name = placing.logical().name();
     for (String column : placing.table().also()) {
       Optional<String> flaw = placing.keyFlaw(place).or(() -> placing.flaw(place, column, "also"));
@@ -32,7 +34,7 @@ public final class SecondKeys {
             StoredKeys keys = StoredKeys.of(rows.getMetaData(), 1).orElseThrow();
             StoredKeys seconds = StoredKeys.of(rows.getMetaData(), 2).orElseThrow();
             while (rows.next()) {
-              Place home = placing.home(keys.read(rows));
+              SiteTable home = placing.home(keys.read(rows));
               String second = seconds.read(rows);
               if (home != null && second != null && !home.equals(placing.home(second))) {
                 faults.add(

@@ -3,9 +3,9 @@ package io.dbrouter.cli.schema;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.dbrouter.cli.db.Site;
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.topology.ShardMap;
+import io.dbrouter.internal.topology.Table;
+import io.dbrouter.internal.topology.Tables;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -20,8 +20,8 @@ public final class Shapes {
   /**
    * Notes each table whose columns differ from those that most have, and returns whether all agree.
    */
-  public static boolean agree(Collection<Place> existing, Remarks faults) {
-    Optional<Place> model =
+  public static boolean agree(Collection<SiteTable> existing, Remarks faults) {
+    Optional<SiteTable> model =
         existing.stream()
             .collect(
                 groupingBy(
@@ -31,7 +31,7 @@ public final class Shapes {
             .max(Comparator.comparingInt(List::size))
             .map(alike -> alike.get(0));
     boolean agree = true;
-    for (Place place : existing) {
+    for (SiteTable place : existing) {
       Optional<String> difference = place.shape().differenceFrom(model.orElseThrow().shape());
       difference.ifPresent(
           words ->
@@ -50,7 +50,8 @@ public final class Shapes {
   }
 
   /** Notes each unique key and counter of the model that a new table of that name lacks. */
-  public static void checkGuarantees(String name, Place added, Place model, Remarks faults) {
+  public static void checkGuarantees(
+      String name, SiteTable added, SiteTable model, Remarks faults) {
     for (String lack : added.shape().lacks(model.shape())) {
       faults.add(
           "lacks " + name,
@@ -64,11 +65,11 @@ public final class Shapes {
   }
 
   /** The tables with rows that a higher tb-count would reach. */
-  public static List<Place> beyond(Table table, ShardMap map, List<Site> sites) {
+  public static List<SiteTable> beyond(Table table, ShardMap map, List<Site> sites) {
     String name = Tables.fold(table.physicalName(map.names().suffix(map.layout().tbCount())));
     return sites.stream()
         .limit(map.layout().dbCount())
-        .map(site -> new Place(site, name))
+        .map(site -> new SiteTable(site, name))
         .filter(place -> table.split() && place.hasRows())
         .toList();
   }

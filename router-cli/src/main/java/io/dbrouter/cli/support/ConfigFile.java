@@ -3,10 +3,10 @@ package io.dbrouter.cli.support;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.dbrouter.internal.config.RouterConfig;
 import io.dbrouter.internal.engine.Settings;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.Topology;
-import io.dbrouter.spring.internal.RouterConfig;
+import io.dbrouter.internal.topology.Topology;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;

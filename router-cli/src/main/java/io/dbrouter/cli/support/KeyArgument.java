@@ -1,8 +1,8 @@
 package io.dbrouter.cli.support;
 
 import io.dbrouter.RoutingException;
-import io.dbrouter.internal.placement.Keys;
-import io.dbrouter.internal.placement.Placement;
+import io.dbrouter.internal.topology.Keys;
+import io.dbrouter.internal.topology.Placement;
 
 /** Keys that a command is given. */
 public final class KeyArgument {

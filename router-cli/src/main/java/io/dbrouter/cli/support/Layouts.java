@@ -1,7 +1,7 @@
 package io.dbrouter.cli.support;
 
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.Layout;
+import io.dbrouter.internal.topology.Layout;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.TypeConversionException;

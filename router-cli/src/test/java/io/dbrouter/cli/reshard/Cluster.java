@@ -3,7 +3,7 @@ package io.dbrouter.cli.reshard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dbrouter.cli.Run;
-import io.dbrouter.internal.placement.Hashes;
+import io.dbrouter.internal.topology.Hashes;
 import io.dbrouter.testing.Server;
 import io.dbrouter.testing.TestDatabase;
 import java.io.IOException;

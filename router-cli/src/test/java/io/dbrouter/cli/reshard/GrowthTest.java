@@ -70,7 +70,7 @@ class GrowthTest extends ClusterTest {
     Run.of("check --config", yml)
         .expect(
             1,
-            "db01.item_000 has a stray: the key 'alice' belongs in db02.item_003",
+            "db01.item_000 has a misplaced row: the key 'alice' belongs in db02.item_003",
             "item db01 1 3 0 1 1");
     move(yml, yml).expect(0);
 

@@ -2,7 +2,7 @@ package io.dbrouter.cli.reshard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dbrouter.internal.record.Epoch;
+import io.dbrouter.internal.topology.record.Epoch;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;

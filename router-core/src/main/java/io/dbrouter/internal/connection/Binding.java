@@ -1,10 +1,10 @@
 package io.dbrouter.internal.connection;
 
-import io.dbrouter.internal.record.Epoch;
-import io.dbrouter.internal.record.Fence;
-import io.dbrouter.internal.record.RecordWatch;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.sql.Jdbc;
+import io.dbrouter.internal.topology.record.Epoch;
+import io.dbrouter.internal.topology.record.Fence;
+import io.dbrouter.internal.topology.record.RecordWatch;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -149,14 +149,6 @@ public final class Binding {
     heldEpoch = epoch;
     if (restates) {
       Fence.state(connection, database.dialect(), epoch);
-    }
-  }
-
-  @Nullable Epoch readEpoch() throws SQLException {
-    try {
-      return Fence.read(connection);
-    } catch (SQLException e) {
-      throw named(e);
     }
   }
 

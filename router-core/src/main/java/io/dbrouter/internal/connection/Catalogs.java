@@ -1,13 +1,13 @@
 package io.dbrouter.internal.connection;
 
-import io.dbrouter.internal.placement.PeriodTable;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.plan.Catalog;
 import io.dbrouter.internal.plan.KeyColumn;
 import io.dbrouter.internal.plan.Periods;
 import io.dbrouter.internal.plan.TableUse;
-import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.scope.Route;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.topology.PeriodTable;
+import io.dbrouter.internal.topology.record.RecordTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

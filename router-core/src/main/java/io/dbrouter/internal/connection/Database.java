@@ -1,8 +1,8 @@
 package io.dbrouter.internal.connection;
 
-import io.dbrouter.internal.record.RecordWatch;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.scope.Route;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.topology.record.RecordWatch;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;

@@ -3,12 +3,12 @@ package io.dbrouter.internal.connection;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.Names;
-import io.dbrouter.internal.record.RecordWatch;
-import io.dbrouter.internal.record.RecordedLayout;
 import io.dbrouter.internal.scope.Route;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.topology.Names;
+import io.dbrouter.internal.topology.record.RecordWatch;
+import io.dbrouter.internal.topology.record.RecordedLayout;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

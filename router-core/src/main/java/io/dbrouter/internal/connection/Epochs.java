@@ -2,9 +2,9 @@ package io.dbrouter.internal.connection;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.record.Epoch;
-import io.dbrouter.internal.record.Fence;
-import io.dbrouter.internal.record.RecordWatch;
+import io.dbrouter.internal.topology.record.Epoch;
+import io.dbrouter.internal.topology.record.Fence;
+import io.dbrouter.internal.topology.record.RecordWatch;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.Optional;

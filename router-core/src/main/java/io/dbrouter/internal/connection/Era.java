@@ -2,12 +2,12 @@ package io.dbrouter.internal.connection;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plan.Planner;
-import io.dbrouter.internal.record.Standing.Side;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.scope.Routes;
+import io.dbrouter.internal.topology.ShardMap;
+import io.dbrouter.internal.topology.Topology;
+import io.dbrouter.internal.topology.record.Standing.Side;
 import org.jspecify.annotations.Nullable;
 
 /** One layout that the application can route by, with its planner. */

@@ -3,14 +3,14 @@ package io.dbrouter.internal.connection;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.dbrouter.internal.placement.Topology;
-import io.dbrouter.internal.placement.Transition;
 import io.dbrouter.internal.plan.Keyless;
 import io.dbrouter.internal.plan.Planner;
-import io.dbrouter.internal.record.LayoutRecord;
-import io.dbrouter.internal.record.Standing;
-import io.dbrouter.internal.record.Standing.Side;
 import io.dbrouter.internal.scope.Routes;
+import io.dbrouter.internal.topology.Topology;
+import io.dbrouter.internal.topology.Transition;
+import io.dbrouter.internal.topology.record.LayoutRecord;
+import io.dbrouter.internal.topology.record.Standing;
+import io.dbrouter.internal.topology.record.Standing.Side;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

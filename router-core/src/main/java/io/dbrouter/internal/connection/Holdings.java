@@ -2,7 +2,7 @@ package io.dbrouter.internal.connection;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.record.RecordWatch;
+import io.dbrouter.internal.topology.record.RecordWatch;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;

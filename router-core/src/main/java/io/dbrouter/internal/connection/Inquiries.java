@@ -1,6 +1,6 @@
 package io.dbrouter.internal.connection;
 
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;

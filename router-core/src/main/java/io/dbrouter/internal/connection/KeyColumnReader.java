@@ -2,9 +2,9 @@ package io.dbrouter.internal.connection;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.plan.KeyColumn;
-import io.dbrouter.internal.sql.Dialect;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.ResultSet;

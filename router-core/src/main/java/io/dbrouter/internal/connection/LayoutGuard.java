@@ -2,17 +2,18 @@ package io.dbrouter.internal.connection;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Fault;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.plan.Request;
-import io.dbrouter.internal.record.Epoch;
-import io.dbrouter.internal.record.Fence;
-import io.dbrouter.internal.record.LayoutRecord;
-import io.dbrouter.internal.record.RecordTable;
-import io.dbrouter.internal.record.Standing;
-import io.dbrouter.internal.record.Standing.Side;
 import io.dbrouter.internal.scope.Route;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.topology.record.Epoch;
+import io.dbrouter.internal.topology.record.Fence;
+import io.dbrouter.internal.topology.record.LayoutRecord;
+import io.dbrouter.internal.topology.record.RecordTable;
+import io.dbrouter.internal.topology.record.Standing;
+import io.dbrouter.internal.topology.record.Standing.Side;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LayoutGuard {
   private static final int MOST_TRIES = 5;
-  private static final int MYSQL_DEADLOCK = 1213;
 
   private final Session session;
   private final Eras eras;
@@ -34,7 +34,7 @@ public final class LayoutGuard {
   private @Nullable Era pinned;
 
   /** Whether something has been done that a second try could not take back. */
-  private boolean pastReturn;
+  private boolean unrepeatable;
 
   /** Whether the transaction has used a shard, and so depends on its layout. */
   private boolean usedShard;
@@ -76,7 +76,7 @@ public final class LayoutGuard {
     Route route =
         era.adopt(request.scope(), analysis == null || analysis.namedPhysically() != null);
     if (route == null) {
-      throw straddles("This call has chosen its shard in the other layout.");
+      throw failAcrossSwitch("This call has chosen its shard in the other layout.");
     }
     return request.under(route);
   }
@@ -92,7 +92,7 @@ public final class LayoutGuard {
     if (running) {
       return runPart(writes, attempt);
     }
-    if (pastReturn && !usedShard && eras.hasTwo() && isMoving()) {
+    if (unrepeatable && !usedShard && eras.hasTwo() && isMoving()) {
       look(session.firstDatabase()); // a wrong guess could not be tried again
       pinned = null;
     }
@@ -117,9 +117,9 @@ public final class LayoutGuard {
       }
     } finally {
       running = false;
-      pastReturn = session.inTransaction();
-      usedShard &= pastReturn;
-      pinned = pastReturn ? pinned : null;
+      unrepeatable = session.inTransaction();
+      usedShard &= unrepeatable;
+      pinned = unrepeatable ? pinned : null;
     }
   }
 
@@ -136,7 +136,7 @@ public final class LayoutGuard {
       T result = attempt.run();
       if (writes && !session.inTransaction()) {
         hasCommitted = true;
-        passReturn();
+        forbidRepeat();
       }
       return result;
     } finally {
@@ -159,11 +159,11 @@ public final class LayoutGuard {
         overtaken
             || lostItsView(failure)
             || (refused && (sighting == null || sighting.epoch() == null));
-    boolean mayRepeat = !pastReturn && tries < MOST_TRIES;
+    boolean mayRepeat = !unrepeatable && tries < MOST_TRIES;
     if (!stale && !(mayRepeat && isDeadlockWithTool(failure))) {
       return false;
     } else if (!mayRepeat) {
-      throw straddles("This transaction began in the other layout.");
+      throw failAcrossSwitch("This transaction began in the other layout.");
     }
     session.restart();
     pinned = null;
@@ -179,19 +179,19 @@ public final class LayoutGuard {
   /**
    * The tool deletes the rows that have left, which a statement may lock as it passes over them.
    */
-  private boolean isDeadlockWithTool(Exception failure) {
+  private boolean isDeadlockWithTool(Exception failure) throws SQLException {
     return eras.state().isFenced()
         && failure instanceof SQLException error
-        && error.getErrorCode() == MYSQL_DEADLOCK;
+        && session.firstDatabase().dialect().server().means(error, Fault.DEADLOCK);
   }
 
-  private SQLException overtake() {
+  private SQLException markOvertaken() {
     overtaken = true;
     return new SQLTransactionRollbackException(
         "A live move has overtaken this statement.", "40001");
   }
 
-  private SQLException straddles(String detail) {
+  private SQLException failAcrossSwitch(String detail) {
     SQLException error =
         new SQLTransactionRollbackException(
             "A live move has switched the layout. " + detail + " Run it again from its start.",
@@ -201,14 +201,14 @@ public final class LayoutGuard {
   }
 
   /** Says that the running statement, or the transaction, can no longer be started anew. */
-  public void passReturn() {
+  public void forbidRepeat() {
     pinned = era();
-    pastReturn = true;
+    unrepeatable = true;
   }
 
   void forgetTransaction() {
     if (!running) {
-      pastReturn = false;
+      unrepeatable = false;
       usedShard = false;
       pinned = null;
     }
@@ -225,10 +225,10 @@ public final class LayoutGuard {
     if (!standing.state().isFenced()) {
       accept(shard, null);
     } else if (binding.replica != null) { // taken before the move, and its fence may lag
-      throw overtake();
+      throw markOvertaken();
     } else if (changesRows && !session.inTransaction()) {
       eras.note(standing, era().side());
-      throw overtake();
+      throw markOvertaken();
     } else {
       boolean holdsReads =
           standing.state() == LayoutRecord.State.ALTERING && shard.dialect() == Dialect.MYSQL;
@@ -277,7 +277,7 @@ public final class LayoutGuard {
           Refusal.Reason.LAYOUT_CHANGED,
           "A live move has switched to another layout than this application's. Start it with the new yml, or go back with 'db-router reshard revert'.");
     } else if (side != era().side()) {
-      throw overtake();
+      throw markOvertaken();
     } else if (sighting == null && standing.state().isLive()) {
       sighting = new Sighting(database, side, epoch, System.nanoTime());
     }
@@ -322,7 +322,7 @@ public final class LayoutGuard {
         checkFence(writer, shard, true);
       }
     } catch (SQLException e) {
-      throw overtaken ? straddles("This transaction began in the other layout.") : e;
+      throw overtaken ? failAcrossSwitch("This transaction began in the other layout.") : e;
     }
   }
 
@@ -334,7 +334,7 @@ public final class LayoutGuard {
   /** Fails if the running statement's rows may be wrong. */
   public void confirmRead() throws SQLException {
     if (sighting != null && !sighting.lastsUntil(look(sighting.database()))) {
-      throw overtake();
+      throw markOvertaken();
     }
   }
 
@@ -345,7 +345,7 @@ public final class LayoutGuard {
         ? null
         : () -> {
           if (!seen.isFresh(eras.trust()) && !seen.lastsUntil(look(seen.database()))) {
-            throw straddles("These rows were read in the other layout.");
+            throw failAcrossSwitch("These rows were read in the other layout.");
           }
           return true;
         };
@@ -361,7 +361,7 @@ public final class LayoutGuard {
         || sighting.lastsUntil(look(sighting.database()))) {
       return;
     } else if (count == 0) {
-      throw overtake();
+      throw markOvertaken();
     } else if (count < 0 || eras.state() != LayoutRecord.State.FENCED) { // the triggers may be gone
       throw new Refusal(
           Refusal.Reason.LAYOUT_CHANGED,

@@ -119,7 +119,7 @@ public final class LogicalConnection extends ForwardingConnection {
 
   private Savepoint savepoint(@Nullable String name) throws SQLException {
     if (session.holdings().home() != null) { // starting anew would lose it
-      session.layout().passReturn();
+      session.layout().forbidRepeat();
     }
     return session.savepoint(name);
   }

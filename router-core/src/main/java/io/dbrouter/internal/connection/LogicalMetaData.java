@@ -2,10 +2,10 @@ package io.dbrouter.internal.connection;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.PeriodTable;
-import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.PeriodTable;
+import io.dbrouter.internal.topology.Topology;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.ResultSet;

@@ -1,15 +1,15 @@
 package io.dbrouter.internal.connection;
 
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.shape.Definitions;
+import io.dbrouter.internal.dialect.shape.Renaming;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.Period;
-import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.plan.TimeColumn;
-import io.dbrouter.internal.record.MigrationTable;
-import io.dbrouter.internal.record.RecordTable;
-import io.dbrouter.internal.record.RecordWatch;
-import io.dbrouter.internal.shape.Definitions;
-import io.dbrouter.internal.shape.Renaming;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.topology.Period;
+import io.dbrouter.internal.topology.PeriodTable;
+import io.dbrouter.internal.topology.record.MigrationTable;
+import io.dbrouter.internal.topology.record.RecordTable;
+import io.dbrouter.internal.topology.record.RecordWatch;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.LocalDate;

@@ -2,13 +2,13 @@ package io.dbrouter.internal.connection;
 
 import io.dbrouter.internal.connection.PeriodTables.Site;
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.plan.Periods;
 import io.dbrouter.internal.plan.Request;
 import io.dbrouter.internal.plan.Setters;
 import io.dbrouter.internal.plan.TableUse;
 import io.dbrouter.internal.plan.TimeColumn;
 import io.dbrouter.internal.sql.Fragment;
+import io.dbrouter.internal.topology.PeriodTable;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

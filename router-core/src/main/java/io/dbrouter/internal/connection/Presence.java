@@ -3,11 +3,11 @@ package io.dbrouter.internal.connection;
 import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.RoutingException;
-import io.dbrouter.internal.record.Epoch;
-import io.dbrouter.internal.record.Instances;
-import io.dbrouter.internal.record.RecordWatch;
-import io.dbrouter.internal.record.Standing;
-import io.dbrouter.internal.record.Standing.Side;
+import io.dbrouter.internal.topology.record.Epoch;
+import io.dbrouter.internal.topology.record.Instances;
+import io.dbrouter.internal.topology.record.RecordWatch;
+import io.dbrouter.internal.topology.record.Standing;
+import io.dbrouter.internal.topology.record.Standing.Side;
 import java.lang.management.ManagementFactory;
 import java.security.SecureRandom;
 import java.sql.Connection;

@@ -2,8 +2,8 @@ package io.dbrouter.internal.connection;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicReference;

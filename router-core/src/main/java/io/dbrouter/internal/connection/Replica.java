@@ -2,8 +2,8 @@ package io.dbrouter.internal.connection;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.record.RecordTable;
-import io.dbrouter.internal.record.RecordTable.Stored;
+import io.dbrouter.internal.topology.record.RecordTable;
+import io.dbrouter.internal.topology.record.RecordTable.Stored;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicReference;

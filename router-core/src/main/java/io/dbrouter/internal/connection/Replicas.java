@@ -1,7 +1,7 @@
 package io.dbrouter.internal.connection;
 
-import io.dbrouter.internal.record.RecordTable.Stored;
-import io.dbrouter.internal.record.RecordWatch;
+import io.dbrouter.internal.topology.record.RecordTable.Stored;
+import io.dbrouter.internal.topology.record.RecordWatch;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

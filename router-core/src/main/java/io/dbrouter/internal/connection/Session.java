@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.PartialCommitException;
 import io.dbrouter.RoutingException;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.SessionUse;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -501,7 +501,7 @@ public final class Session {
       binding.catchUp(localSettings);
       physical.put(binding, binding.savepoint(name));
     }
-    return new Mark(physical, localSettings.size(), name);
+    return new LogicalSavepoint(physical, localSettings.size(), name);
   }
 
   private List<Binding> inTransactionNow() {
@@ -509,7 +509,7 @@ public final class Session {
   }
 
   void rollback(Savepoint savepoint) throws SQLException {
-    Mark mark = Mark.of(savepoint);
+    LogicalSavepoint mark = LogicalSavepoint.of(savepoint);
     localSettings
         .subList(Math.min(mark.settings(), localSettings.size()), localSettings.size())
         .clear();
@@ -534,7 +534,7 @@ public final class Session {
 
   void release(Savepoint savepoint) throws SQLException {
     for (Binding binding : inTransactionNow()) {
-      Savepoint physical = Mark.of(savepoint).physical().get(binding);
+      Savepoint physical = LogicalSavepoint.of(savepoint).physical().get(binding);
       if (physical != null) {
         binding.connection().releaseSavepoint(physical);
       }

@@ -3,8 +3,8 @@ package io.dbrouter.internal.connection;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.dbrouter.internal.record.Epoch;
-import io.dbrouter.internal.record.Standing.Side;
+import io.dbrouter.internal.topology.record.Epoch;
+import io.dbrouter.internal.topology.record.Standing.Side;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

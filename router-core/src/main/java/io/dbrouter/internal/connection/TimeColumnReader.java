@@ -1,9 +1,9 @@
 package io.dbrouter.internal.connection;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.PeriodTable;
 import io.dbrouter.internal.plan.TimeColumn;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.topology.PeriodTable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -95,7 +95,7 @@ public final class TimeColumnReader {
             "SELECT datetime_precision, column_default, "
                 + changesItself
                 + " FROM information_schema.columns WHERE table_schema = "
-                + PeriodDdl.ownSchema(dialect)
+                + dialect.server().ownSchema()
                 + " AND table_name = ? AND column_name = ?")) {
       query.setString(1, physical);
       query.setString(2, name);

@@ -13,13 +13,13 @@ record Call(
     Session session,
     Recipe recipe,
     Parameters parameters,
-    Watch watch,
+    Canceller canceller,
     boolean streamed) {
   private static final int USUAL_FETCH_SIZE = 500;
 
   /** For another entry of a batch. */
   Call with(Parameters others) {
-    return new Call(runner, session, recipe, others, watch, streamed);
+    return new Call(runner, session, recipe, others, canceller, streamed);
   }
 
   /** What makes the driver hold few rows at a time: at most the caller's own fetch size. */

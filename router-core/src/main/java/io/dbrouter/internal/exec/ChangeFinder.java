@@ -2,12 +2,12 @@ package io.dbrouter.internal.exec;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.placement.Tables;
+import io.dbrouter.internal.dialect.transfer.CopiedRow;
+import io.dbrouter.internal.dialect.transfer.CopiedTable;
+import io.dbrouter.internal.dialect.transfer.RowChanges;
 import io.dbrouter.internal.plan.Reach;
 import io.dbrouter.internal.sql.Fragment;
-import io.dbrouter.internal.transfer.CopiedRow;
-import io.dbrouter.internal.transfer.CopiedTable;
-import io.dbrouter.internal.transfer.RowChanges;
+import io.dbrouter.internal.topology.Tables;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Connection;

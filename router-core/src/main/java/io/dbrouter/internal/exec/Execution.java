@@ -21,7 +21,7 @@ final class Execution implements AutoCloseable {
   final Runner runner;
   final Recipe recipe;
   final Parameters parameters;
-  final Watch watch;
+  final Canceller canceller;
   private final Session session;
   private final SpanLease lease;
   private final Queue<Statement> statements = new ConcurrentLinkedQueue<>();
@@ -31,7 +31,7 @@ final class Execution implements AutoCloseable {
     this.runner = call.runner();
     this.recipe = call.recipe();
     this.parameters = call.parameters();
-    this.watch = call.watch();
+    this.canceller = call.canceller();
     this.session = call.session();
     this.lease =
         SpanLease.open(session, parts.stream().map(runner::database).toList(), writes, atomic);

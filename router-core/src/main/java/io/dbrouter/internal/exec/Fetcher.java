@@ -3,11 +3,11 @@ package io.dbrouter.internal.exec;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.dbrouter.internal.dialect.transfer.StagedColumn;
+import io.dbrouter.internal.dialect.transfer.Transfer;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.plan.Plan;
 import io.dbrouter.internal.plan.Stage;
-import io.dbrouter.internal.transfer.StagedColumn;
-import io.dbrouter.internal.transfer.Transfer;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -95,7 +95,7 @@ final class Fetcher implements AutoCloseable {
                           fetchSize,
                           false))
               .toList();
-      Lanes.run(queries, call.watch(), query -> query.drain(() -> read(query, own)));
+      Lanes.run(queries, call.canceller(), query -> query.drain(() -> read(query, own)));
     }
   }
 
@@ -111,7 +111,7 @@ final class Fetcher implements AutoCloseable {
       if (into.stage().gathers()) {
         count(into.stage(), bytes);
       }
-      call.watch().check();
+      call.canceller().check();
       try {
         into.rows().add(row);
       } catch (IOException e) {

@@ -5,17 +5,17 @@ import io.dbrouter.internal.connection.Failures;
 import io.dbrouter.internal.connection.Inquiries;
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.connection.Workspace;
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.transfer.StagedColumn;
+import io.dbrouter.internal.dialect.transfer.Transfer;
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.plan.Finishing;
 import io.dbrouter.internal.plan.Inspector;
 import io.dbrouter.internal.plan.Plan;
 import io.dbrouter.internal.plan.Stage;
+import io.dbrouter.internal.plan.StagedQuery;
 import io.dbrouter.internal.scope.Route;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.traffic.Traffic;
-import io.dbrouter.internal.transfer.StagedColumn;
-import io.dbrouter.internal.transfer.Transfer;
 import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -44,11 +44,11 @@ final class Finisher implements Inspector {
 
   /** Closing the result drops the tables, and gives the connection back. */
   ResultSet run() throws SQLException {
-    Finishing plan = finish.planner().plan(this);
+    StagedQuery plan = finish.planner().plan(this);
     Workspace workspace = load(plan);
     try {
       if (plan.gathers()) {
-        runner.traffic.gathered(finish.statement(), gathered, runner.gatherLimit);
+        runner.traffic.gathered(finish.callerName(), gathered, runner.gatherLimit);
       }
       return result(workspace, plan.query());
     } catch (SQLException | RuntimeException e) {
@@ -58,7 +58,7 @@ final class Finisher implements Inspector {
   }
 
   @Override
-  public Optional<String> value(Finishing subquery) throws SQLException {
+  public Optional<String> value(StagedQuery subquery) throws SQLException {
     Dialect dialect = transfer.dialect();
     try (Workspace workspace = load(subquery)) {
       ResultSet rows = query(workspace, subquery.query(), 0, 2);
@@ -78,13 +78,13 @@ final class Finisher implements Inspector {
 
   @Override
   public boolean isMariaDb() {
-    return runner.databases.defaultDatabase().isMariaDb();
+    return runner.isMariaDb();
   }
 
   /** A connection that has the stages' tables. */
-  private Workspace load(Finishing plan) throws SQLException {
+  private Workspace load(StagedQuery plan) throws SQLException {
     Workspace workspace = null;
-    try (Fetcher fetcher = new Fetcher(call, transfer, finish.statement(), gathered)) {
+    try (Fetcher fetcher = new Fetcher(call, transfer, finish.callerName(), gathered)) {
       for (Stage stage : plan.stages()) {
         fetcher.fetch(stage, describe(stage));
       }
@@ -97,7 +97,7 @@ final class Finisher implements Inspector {
               .findFirst()
               .orElse(Route.UNSET);
       workspace = Workspace.open(call.session(), runner.databases.get(database));
-      new Loader(workspace, transfer, call.watch()).load(fetcher.all(), plan.copies());
+      new Loader(workspace, transfer, call.canceller()).load(fetcher.all(), plan.copies());
       return workspace;
     } catch (SQLException | IOException | RuntimeException e) {
       if (workspace != null) {
@@ -128,7 +128,7 @@ final class Finisher implements Inspector {
         Statement statement =
             call.recipe().openQuery(workspace.connection(), create.text(), false)) {
       transfer.drop(table).ifPresent(drop -> workspace.onClose(() -> workspace.execute(drop)));
-      call.watch()
+      call.canceller()
           .run(statement, () -> call.recipe().execute(statement, create, call.parameters()));
       return transfer.describe(workspace.connection(), table);
     } catch (SQLException e) {
@@ -136,7 +136,7 @@ final class Finisher implements Inspector {
       if (right.isPresent()) {
         throw new Refusal(
             Refusal.Reason.UNMERGEABLE,
-            finish.statement()
+            finish.callerName()
                 + " must be finished in a temporary table, but the account of "
                 + database
                 + " may not create one. Grant it the right "
@@ -155,7 +155,7 @@ final class Finisher implements Inspector {
     workspace.onClose(statement);
     transfer.dialect().limitFetch(statement, fetchSize);
     statement.setMaxRows(mostRows);
-    return call.watch()
+    return call.canceller()
         .run(statement, () -> call.recipe().query(statement, sql, call.parameters()));
   }
 
@@ -186,7 +186,7 @@ final class Finisher implements Inspector {
           try (Statement statement =
                   call.recipe().openQuery(connection, query.sql().text(), false);
               ResultSet rows =
-                  call.watch()
+                  call.canceller()
                       .run(
                           statement,
                           () -> call.recipe().query(statement, query.sql(), call.parameters()))) {

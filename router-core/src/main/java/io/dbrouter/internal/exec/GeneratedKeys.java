@@ -3,8 +3,8 @@ package io.dbrouter.internal.exec;
 import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.connection.Proxies;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.sql.Change;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Expr;
 import java.lang.reflect.Method;
 import java.sql.ResultSet;

@@ -42,7 +42,7 @@ final class Lanes {
   }
 
   /** Returns only when nothing runs any more, since the connections are then given back. */
-  static void run(List<ShardQuery> queries, Watch watch, Failures.Step<ShardQuery> work)
+  static void run(List<ShardQuery> queries, Canceller canceller, Failures.Step<ShardQuery> work)
       throws SQLException {
     Queue<List<ShardQuery>> waiting =
         new ConcurrentLinkedQueue<>(
@@ -64,14 +64,14 @@ final class Lanes {
           } catch (SQLException | RuntimeException | Error e) {
             // A refusal must not abort a statement in the caller's transaction, which may go on.
             if (failure.compareAndSet(null, e) && e instanceof SQLException why) {
-              watch.stop(why);
+              canceller.stop(why);
             }
           }
         };
     List<CompletableFuture<Void>> others =
         IntStream.range(1, lanes).mapToObj(i -> CompletableFuture.runAsync(lane, THREADS)).toList();
     lane.run();
-    await(others, watch);
+    await(others, canceller);
     Throwable first = failure.get();
     if (first instanceof SQLException e) {
       throw e;
@@ -83,13 +83,13 @@ final class Lanes {
   }
 
   /** A plain join would hide an interrupt from the watch. */
-  private static void await(List<CompletableFuture<Void>> lanes, Watch watch) {
+  private static void await(List<CompletableFuture<Void>> lanes, Canceller canceller) {
     CompletableFuture<Void> all =
         CompletableFuture.allOf(lanes.toArray(CompletableFuture<?>[]::new));
     try {
       all.get();
     } catch (InterruptedException e) {
-      watch.interrupt();
+      canceller.interrupt();
       all.join();
       Thread.currentThread().interrupt();
     } catch (java.util.concurrent.ExecutionException e) {

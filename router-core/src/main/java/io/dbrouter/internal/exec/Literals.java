@@ -1,6 +1,6 @@
 package io.dbrouter.internal.exec;
 
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.sql.Fragment;
 import java.math.BigDecimal;
 import java.time.LocalDate;

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.dbrouter.internal.connection.Failures;
 import io.dbrouter.internal.connection.Workspace;
-import io.dbrouter.internal.sql.Dialect;
-import io.dbrouter.internal.transfer.StagedColumn;
-import io.dbrouter.internal.transfer.Transfer;
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.transfer.StagedColumn;
+import io.dbrouter.internal.dialect.transfer.Transfer;
 import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -29,14 +29,14 @@ final class Loader {
 
   private final Workspace workspace;
   private final Transfer transfer;
-  private final Watch watch;
+  private final Canceller canceller;
   private final List<List<byte @Nullable []>> waiting = new ArrayList<>();
   private long waitingBytes;
 
-  Loader(Workspace workspace, Transfer transfer, Watch watch) {
+  Loader(Workspace workspace, Transfer transfer, Canceller canceller) {
     this.workspace = workspace;
     this.transfer = transfer;
-    this.watch = watch;
+    this.canceller = canceller;
   }
 
   void load(Collection<Fetcher.Fetched> stages, Map<String, String> copies)
@@ -95,7 +95,7 @@ final class Loader {
           transfer.bind(insert, ++position, columns.get(i), values.get(i));
         }
       }
-      watch.run(insert, insert::execute);
+      canceller.run(insert, insert::execute);
     }
     waiting.clear();
     waitingBytes = 0;
@@ -137,7 +137,7 @@ final class Loader {
   private void execute(String sql) throws SQLException {
     try (Statement statement = workspace.connection().createStatement()) {
       statement.setEscapeProcessing(false);
-      watch.run(statement, () -> statement.execute(sql));
+      canceller.run(statement, () -> statement.execute(sql));
     }
   }
 }

@@ -1,7 +1,7 @@
 package io.dbrouter.internal.exec;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.plan.Merge;
-import io.dbrouter.internal.sql.Dialect;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -108,6 +108,6 @@ final class Measure {
     }
     return floating
         ? (Object) ((Double) value / whole.count().doubleValue())
-        : Averages.of((BigDecimal) value, whole.count(), scale, dialect);
+        : dialect.server().average((BigDecimal) value, whole.count(), scale);
   }
 }

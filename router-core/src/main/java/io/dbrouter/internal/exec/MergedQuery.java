@@ -1,12 +1,12 @@
 package io.dbrouter.internal.exec;
 
 import io.dbrouter.internal.connection.Failures;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.internal.plan.Merge;
 import io.dbrouter.internal.plan.Plan;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Fragment;
+import io.dbrouter.internal.topology.Tables;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -72,15 +72,11 @@ final class MergedQuery {
       Failures.after(e, execution);
       if (e instanceof SQLException failure
           && failure.getErrorCode() == MARIADB_ILLEGAL_TYPES
-          && isMariaDb()) {
+          && call.runner().isMariaDb()) {
         throw new Inexact("the router cannot compare MariaDB's UUID and INET values");
       }
       throw e;
     }
-  }
-
-  private boolean isMariaDb() {
-    return call.runner().databases.defaultDatabase().isMariaDb();
   }
 
   private long total(java.util.function.ToLongFunction<Fragment> size) {
@@ -89,7 +85,7 @@ final class MergedQuery {
 
   private ResultSet merge(Execution execution) throws SQLException {
     Ordering ordering = ordering(execution);
-    if (isMariaDb() && plan.parts().get(0).sql().text().contains("ANY_VALUE(")) {
+    if (call.runner().isMariaDb() && plan.parts().get(0).sql().text().contains("ANY_VALUE(")) {
       throw new Inexact("MariaDB lacks ANY_VALUE, which the router needs to compare groups");
     }
     List<List<Plan.Part>> chunks = chunks(ordering.dialect());
@@ -129,7 +125,7 @@ final class MergedQuery {
         query.rows();
       }
     } else if (sorted || !streams) {
-      Lanes.run(queries, call.watch(), ShardQuery::rows);
+      Lanes.run(queries, call.canceller(), ShardQuery::rows);
     }
     ResultSet first = model != null ? model : queries.get(0).rows();
     Columns columns = Columns.of(first, merge, ordering);

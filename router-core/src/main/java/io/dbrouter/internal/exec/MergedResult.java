@@ -1,7 +1,7 @@
 package io.dbrouter.internal.exec;
 
 import io.dbrouter.internal.connection.Proxies;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
 import java.lang.reflect.Method;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -3,12 +3,12 @@ package io.dbrouter.internal.exec;
 import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.connection.Session;
+import io.dbrouter.internal.dialect.transfer.CopiedTable;
+import io.dbrouter.internal.dialect.transfer.RowChanges;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.plan.Plan;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Fragment;
-import io.dbrouter.internal.transfer.CopiedTable;
-import io.dbrouter.internal.transfer.RowChanges;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;

@@ -50,7 +50,7 @@ final class OneStatement implements Outcome {
     Binding binding = bind(runner, session, plan);
     if (!session.inTransaction()
         && (plan.analysis() == null || plan.analysis().syntax().statements().size() > 1)) {
-      session.layout().passReturn(); // a failure may leave a part of it done
+      session.layout().forbidRepeat(); // a failure may leave a part of it done
     }
     try {
       OneStatement one = kept;

@@ -2,8 +2,8 @@ package io.dbrouter.internal.exec;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.plan.Merge;
-import io.dbrouter.internal.sql.Dialect;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -23,15 +23,7 @@ record Ordering(
     Dialect dialect, boolean nullsFirstAscending, boolean nullsFirstDescending, String collation) {
   static Ordering of(Dialect dialect, Connection connection) throws SQLException {
     DatabaseMetaData product = connection.getMetaData();
-    String query =
-        switch (dialect) {
-          case MYSQL -> "SELECT ''";
-          case POSTGRESQL ->
-              "SELECT CASE WHEN to_jsonb(d) ->> 'datlocprovider' = 'i' THEN 'ICU' WHEN pg_encoding_to_char(encoding) <> 'UTF8'"
-                  + " THEN pg_encoding_to_char(encoding) ELSE datcollate END FROM pg_database d WHERE datname = current_database()";
-          case H2 ->
-              "SELECT COALESCE(MAX(SETTING_VALUE), 'OFF') FROM INFORMATION_SCHEMA.SETTINGS WHERE SETTING_NAME = 'COLLATION'";
-        };
+    String query = dialect.server().defaultCollation();
     try (Statement statement = connection.createStatement();
         ResultSet row = statement.executeQuery(query)) {
       row.next();

@@ -39,7 +39,7 @@ record Planned(Request request, Era era, Plan plan, boolean reachesShardByDefaul
         analysis != null
             && analysis.namesListed()
             && request.caller() == Caller.JDBC
-            && !request.scope().isRoute());
+            && !request.scope().namesPlace());
   }
 
   /** This, unless the session has come to another layout since. */

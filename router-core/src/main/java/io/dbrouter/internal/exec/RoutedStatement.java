@@ -9,14 +9,15 @@ import io.dbrouter.internal.connection.LogicalConnection;
 import io.dbrouter.internal.connection.Preparation;
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.connection.Session;
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Fault;
 import io.dbrouter.internal.plan.Caller;
 import io.dbrouter.internal.plan.Catalog;
 import io.dbrouter.internal.plan.Plan;
 import io.dbrouter.internal.plan.Request;
-import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.scope.Route;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Syntax;
+import io.dbrouter.internal.topology.record.RecordTable;
 import io.dbrouter.internal.traffic.Traffic;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -32,7 +33,6 @@ import org.jspecify.annotations.Nullable;
  * planned, and runs the plan's physical statements.
  */
 public final class RoutedStatement implements Proxies.Handler {
-  private static final int MYSQL_TABLE_DEFINITION_CHANGED = 1412;
 
   private final Runner runner;
   private final LogicalConnection connection;
@@ -265,7 +265,7 @@ public final class RoutedStatement implements Proxies.Handler {
   }
 
   private Object executeAndConfirm(Planned call, Method method, Object[] args) throws SQLException {
-    Object result = requireNonNull(execute(call, method, args));
+    Object result = requireNonNull(executeWithSecondTry(call, method, args));
     LayoutGuard layout = connection.session().layout();
     if (layout.needsConfirmation()) {
       if (call.changesShards()) {
@@ -280,9 +280,10 @@ public final class RoutedStatement implements Proxies.Handler {
   /**
    * A period's table may have come or gone since it was last seen, so the call gets a second try.
    */
-  private @Nullable Object execute(Planned call, Method method, Object[] args) throws SQLException {
+  private @Nullable Object executeWithSecondTry(Planned call, Method method, Object[] args)
+      throws SQLException {
     try {
-      return execute(call.plan(), method, args);
+      return executePlan(call.plan(), method, args);
     } catch (SQLException e) {
       Catalog fresh = runner.catalogs.of(connection.session());
       if (readsPeriodAfterSnapshot(call, e)) {
@@ -291,16 +292,15 @@ public final class RoutedStatement implements Proxies.Handler {
         throw e;
       }
       endOutcome();
-      return execute(call.era().planner().plan(call.request().seeing(fresh)), method, args);
+      return executePlan(call.era().planner().plan(call.request().seeing(fresh)), method, args);
     }
   }
 
   /** MySQL refuses to read a table that was created after the transaction's snapshot. */
   private boolean readsPeriodAfterSnapshot(Planned call, SQLException failure) throws SQLException {
-    return failure.getErrorCode() == MYSQL_TABLE_DEFINITION_CHANGED
-        && call.request().catalog().toldPeriods()
-        && runner.dialect() == Dialect.MYSQL
-        && !Syntax.parse(call.request().sql(), Dialect.MYSQL).writes();
+    return call.request().catalog().toldPeriods()
+        && runner.dialect().server().means(failure, Fault.TABLE_NEWER_THAN_SNAPSHOT)
+        && !Syntax.parse(call.request().sql(), runner.dialect()).writes();
   }
 
   private boolean missesPeriod(Catalog catalog, SQLException failure) {
@@ -324,26 +324,28 @@ public final class RoutedStatement implements Proxies.Handler {
         && (!inTransaction || plan instanceof Plan.Read || plan instanceof Plan.Finish);
   }
 
-  private @Nullable Object execute(Plan plan, Method method, Object[] args) throws SQLException {
+  private @Nullable Object executePlan(Plan plan, Method method, Object[] args)
+      throws SQLException {
     if (plan instanceof Plan.Single single) {
       return open(single).execute(runner, recipe, single, parameters, method, args);
     }
     endOutcome();
-    try (Watch watch = new Watch(recipe.number("setQueryTimeout"))) {
-      return execute(
-          call(watch),
-          plan instanceof Plan.Search search ? Searches.resolve(call(watch), search) : plan,
+    try (Canceller canceller = new Canceller(recipe.number("setQueryTimeout"))) {
+      return executeParts(
+          call(canceller),
+          plan instanceof Plan.Search search ? Searches.resolve(call(canceller), search) : plan,
           method.getName(),
           args);
     }
   }
 
-  private Call call(Watch watch) throws SQLException {
+  private Call call(Canceller canceller) throws SQLException {
     boolean streams = streamed || (caller == Caller.JDBC && recipe.number("setFetchSize") != 0);
-    return new Call(runner, connection.session(), recipe, parameters, watch, streams);
+    return new Call(runner, connection.session(), recipe, parameters, canceller, streams);
   }
 
-  private Object execute(Call call, Plan plan, String name, Object[] args) throws SQLException {
+  private Object executeParts(Call call, Plan plan, String name, Object[] args)
+      throws SQLException {
     boolean reads = plan instanceof Plan.Read || plan instanceof Plan.Finish;
     if (name.equals(reads ? "executeUpdate" : "executeQuery")) {
       throw new SQLException(name + " does not fit this statement. Use execute.");
@@ -378,8 +380,8 @@ public final class RoutedStatement implements Proxies.Handler {
   private long[] executeBatch(@Nullable Batch calls) throws SQLException {
     endOutcome();
     // As with a driver's own batch, the timeout bounds each physical statement and not the whole.
-    try (Watch watch = new Watch(0)) {
-      Writes writes = new Writes(call(watch), null);
+    try (Canceller canceller = new Canceller(0)) {
+      Writes writes = new Writes(call(canceller), null);
       outcome = writes;
       long[] counts =
           writes.run(calls == null ? List.of() : calls.entries(runner, connection.session()));

@@ -7,9 +7,9 @@ import io.dbrouter.internal.connection.LogicalConnection;
 import io.dbrouter.internal.connection.Preparation;
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.connection.StatementSource;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.plan.Plan;
 import io.dbrouter.internal.scope.Routes;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.traffic.Traffic;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -60,6 +60,10 @@ public final class Runner implements StatementSource {
   public <S extends Statement> S create(
       LogicalConnection connection, Class<S> type, @Nullable String sql, Preparation preparation) {
     return Proxies.of(type, new RoutedStatement(this, connection, sql, preparation));
+  }
+
+  boolean isMariaDb() {
+    return databases.defaultDatabase().isMariaDb();
   }
 
   Database database(Plan.Part part) {

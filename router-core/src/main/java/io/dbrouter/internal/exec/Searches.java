@@ -29,7 +29,7 @@ final class Searches {
               Traffic.log(database.name(), sql.text());
               try (Statement statement = recipe.openQuery(connection, sql.text(), false);
                   ResultSet rows =
-                      call.watch()
+                      call.canceller()
                           .run(statement, () -> recipe.query(statement, sql, call.parameters()))) {
                 while (rows.next()) {
                   found.set(rows.getInt(1));

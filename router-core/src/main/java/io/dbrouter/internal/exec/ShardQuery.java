@@ -61,10 +61,11 @@ final class ShardQuery implements AutoCloseable {
       execution.own(first(), text.text(), own);
       execution.runner.dialect().limitFetch(own, fetchSize);
       rows =
-          execution.watch.run(own, () -> execution.recipe.query(own, text, execution.parameters));
+          execution.canceller.run(
+              own, () -> execution.recipe.query(own, text, execution.parameters));
       return rows;
     } catch (SQLException e) {
-      execution.watch.check();
+      execution.canceller.check();
       throw execution.failed(first(), name(), e);
     } finally {
       for (Plan.Part part : parts) {
@@ -79,15 +80,15 @@ final class ShardQuery implements AutoCloseable {
     try {
       return open.next();
     } catch (SQLException e) {
-      execution.watch.check();
+      execution.canceller.check();
       throw Execution.onShard(name(), e);
     }
   }
 
   /** Reads rows that the database is still producing, so that the call's watch can stop it. */
-  void drain(Watch.Action<?> reader) throws SQLException {
+  void drain(Canceller.Action<?> reader) throws SQLException {
     rows();
-    execution.watch.run(requireNonNull(statement), reader);
+    execution.canceller.run(requireNonNull(statement), reader);
     close();
     rows = null;
   }

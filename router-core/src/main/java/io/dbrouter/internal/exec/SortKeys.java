@@ -2,8 +2,8 @@ package io.dbrouter.internal.exec;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.plan.Merge;
-import io.dbrouter.internal.sql.Dialect;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -2,8 +2,8 @@ package io.dbrouter.internal.exec;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.plan.Plan;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Fragment;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -2,7 +2,7 @@ package io.dbrouter.internal.exec;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
 import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.Method;
 import java.sql.ResultSetMetaData;

@@ -177,7 +177,7 @@ final class Writes implements Outcome {
   /** Outside a transaction, a second try in another layout would repeat what has been written. */
   private void noteEffect() {
     if (!call.session().inTransaction()) {
-      call.session().layout().passReturn();
+      call.session().layout().forbidRepeat();
     }
   }
 
@@ -234,7 +234,7 @@ final class Writes implements Outcome {
       batch.forEach(step -> step.statement = statement);
       first.alone = batch.size() == 1;
       if (options != null && batch.size() == 1) {
-        call.watch().run(statement, () -> execute(statement, first, options));
+        call.canceller().run(statement, () -> execute(statement, first, options));
         first.count = Math.max(statement.getUpdateCount(), 0);
         return;
       }
@@ -246,7 +246,7 @@ final class Writes implements Outcome {
           statement.addBatch(step.part.sql().text());
         }
       }
-      int[] each = call.watch().run(statement, statement::executeBatch);
+      int[] each = call.canceller().run(statement, statement::executeBatch);
       for (int i = 0; i < batch.size(); i++) {
         batch.get(i).count = i < each.length ? each[i] : Statement.SUCCESS_NO_INFO;
       }

@@ -2,7 +2,7 @@ package io.dbrouter.internal.key;
 
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.key.Declarations.Argument;
-import io.dbrouter.internal.placement.Keys;
+import io.dbrouter.internal.topology.Keys;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Collection;

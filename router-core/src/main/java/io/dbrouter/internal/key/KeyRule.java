@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.key.Declarations.Argument;
-import io.dbrouter.internal.placement.Keys;
+import io.dbrouter.internal.topology.Keys;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.util.List;

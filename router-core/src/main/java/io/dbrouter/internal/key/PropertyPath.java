@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.dbrouter.RoutingException;
-import io.dbrouter.internal.placement.Keys;
+import io.dbrouter.internal.topology.Keys;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;

@@ -1,11 +1,11 @@
 package io.dbrouter.internal.migration;
 
 import io.dbrouter.internal.connection.Failures;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.record.MigrationTable;
-import io.dbrouter.internal.record.MigrationTable.State;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Jdbc;
+import io.dbrouter.internal.topology.record.MigrationTable;
+import io.dbrouter.internal.topology.record.MigrationTable.State;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

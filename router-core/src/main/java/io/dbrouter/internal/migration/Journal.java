@@ -1,15 +1,15 @@
 package io.dbrouter.internal.migration;
 
-import static io.dbrouter.internal.record.MigrationTable.WHOLE;
+import static io.dbrouter.internal.topology.record.MigrationTable.WHOLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.connection.Databases;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.record.MigrationTable;
-import io.dbrouter.internal.record.MigrationTable.Row;
-import io.dbrouter.internal.record.MigrationTable.State;
+import io.dbrouter.internal.topology.record.MigrationTable;
+import io.dbrouter.internal.topology.record.MigrationTable.Row;
+import io.dbrouter.internal.topology.record.MigrationTable.State;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Map;

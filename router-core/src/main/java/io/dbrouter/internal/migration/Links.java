@@ -20,7 +20,7 @@ final class Links implements AutoCloseable {
   private final List<Setting> settings = new ArrayList<>();
   private boolean autoCommit = true;
 
-  private record Setting(Order action, boolean isLocal) {}
+  private record Setting(Submission action, boolean isLocal) {}
 
   Links(Databases databases) {
     this.databases = databases;
@@ -43,7 +43,7 @@ final class Links implements AutoCloseable {
     return to(databases.defaultDatabase());
   }
 
-  void set(Order setting, boolean isLocal) throws SQLException {
+  void set(Submission setting, boolean isLocal) throws SQLException {
     toDefault();
     for (Link link : open.values()) {
       link.set(setting);

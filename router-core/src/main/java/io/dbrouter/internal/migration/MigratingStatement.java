@@ -129,7 +129,7 @@ final class MigratingStatement implements Proxies.Handler {
     }
   }
 
-  private final class Execution implements Order {
+  private final class Execution implements Submission {
     private final String sql;
     private final Parameters values;
 

@@ -3,16 +3,15 @@ package io.dbrouter.internal.migration;
 import io.dbrouter.internal.connection.Catalogs;
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.connection.Databases;
-import io.dbrouter.internal.connection.PeriodDdl;
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.connection.RoutingDataSource;
 import io.dbrouter.internal.connection.Work;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.placement.Topology;
-import io.dbrouter.internal.record.LayoutRecord;
-import io.dbrouter.internal.record.MigrationTable;
-import io.dbrouter.internal.record.RecordTable;
 import io.dbrouter.internal.sql.Jdbc;
+import io.dbrouter.internal.topology.Tables;
+import io.dbrouter.internal.topology.Topology;
+import io.dbrouter.internal.topology.record.LayoutRecord;
+import io.dbrouter.internal.topology.record.MigrationTable;
+import io.dbrouter.internal.topology.record.RecordTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -77,7 +76,7 @@ public record Migrations(
     for (Database database : databases.distinct()) {
       String query =
           "SELECT table_name FROM information_schema.tables WHERE table_schema = "
-              + PeriodDdl.ownSchema(database.dialect());
+              + database.dialect().server().ownSchema();
       if (!aside(database, connection -> Jdbc.column(connection, query)).stream()
           .allMatch(name -> Tables.fold(name).startsWith("db_router_"))) {
         return false;

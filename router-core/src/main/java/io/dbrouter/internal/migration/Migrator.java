@@ -1,6 +1,6 @@
 package io.dbrouter.internal.migration;
 
-import static io.dbrouter.internal.record.MigrationTable.WHOLE;
+import static io.dbrouter.internal.topology.record.MigrationTable.WHOLE;
 import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.connection.Database;
@@ -8,12 +8,12 @@ import io.dbrouter.internal.connection.Databases;
 import io.dbrouter.internal.connection.Failures;
 import io.dbrouter.internal.connection.Lender;
 import io.dbrouter.internal.connection.LogicalConnection;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.plan.BroadcastUse;
-import io.dbrouter.internal.record.LayoutRecord;
-import io.dbrouter.internal.record.MigrationTable.State;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.topology.record.LayoutRecord;
+import io.dbrouter.internal.topology.record.MigrationTable.State;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -128,11 +128,11 @@ final class Migrator implements Lender, AutoCloseable {
     links.reset();
   }
 
-  void run(Order order) throws SQLException {
+  void run(Submission submission) throws SQLException {
     if (doom != null) {
       throw doomed(doom);
     }
-    Target target = targets.of(order.sql());
+    Target target = targets.of(submission.sql());
     if (target == Target.Control.BEGIN) {
       inBlock = true;
       links.setAutoCommit(false);
@@ -142,57 +142,61 @@ final class Migrator implements Lender, AutoCloseable {
       schemasChecked = false;
       // The tool restores the default database's settings. The others need that only after a
       // change.
-      if (order.isPrepared()
-          && (order.choosesRoleOrSchema() || (journal == null && !links.hasSettings()))) {
-        order.runOn(toDefault());
+      if (submission.isPrepared()
+          && (submission.choosesRoleOrSchema() || (journal == null && !links.hasSettings()))) {
+        submission.runOn(toDefault());
       } else {
-        links.set(order, setting.isLocal());
+        links.set(submission, setting.isLocal());
       }
     } else if (target instanceof Target.Once once) {
-      runOnce(order, once, false);
+      runOnce(submission, once, false);
     } else if (target != Target.Control.NOTHING) {
-      runSpread(order, target);
+      runSpread(submission, target);
     }
   }
 
-  private void runOnce(Order order, Target.Once once, boolean isCounted) throws SQLException {
+  private void runOnce(Submission submission, Target.Once once, boolean isCounted)
+      throws SQLException {
     boolean isTransactional =
         once.changesRowsOnly() || (dialect == Dialect.POSTGRESQL && inTransaction());
-    boolean isQuery = order.isQuery();
+    boolean isQuery = submission.isQuery();
     schemasChecked = false;
     if (!isCounted && !isQuery) {
-      next(order, isTransactional ? Pending.ROWS : Pending.NOTHING);
+      next(submission, isTransactional ? Pending.ROWS : Pending.NOTHING);
     }
     if (!isQuery && has(databases.defaultDatabase())) {
-      checkMaySkip(order);
+      checkMaySkip(submission);
       values.skip(once.uses());
       return;
     }
-    values.useInDefault(order.sql(), once.uses());
-    if (once.runsCode() && (journal != null || !order.isPrepared())) {
-      targets.checkCode(order.sql(), toDefault());
+    values.useInDefault(submission.sql(), once.uses());
+    if (once.runsCode() && (journal != null || !submission.isPrepared())) {
+      targets.checkCode(submission.sql(), toDefault());
     }
     if (journal == null || isQuery) {
-      order.runOn(toDefault());
+      submission.runOn(toDefault());
     } else if (isTransactional) {
-      inOpenTransaction(Pending.ROWS, () -> order.runOn(toDefault()));
+      inOpenTransaction(Pending.ROWS, () -> submission.runOn(toDefault()));
     } else {
       ddl()
-          .once(new Step(databases.defaultDatabase(), WHOLE, order.sql()), order, !once.runsCode());
+          .once(
+              new Step(databases.defaultDatabase(), WHOLE, submission.sql()),
+              submission,
+              !once.runsCode());
     }
   }
 
-  private static void checkMaySkip(Order order) {
-    if (order.needsRows()) {
+  private static void checkMaySkip(Submission submission) {
+    if (submission.needsRows()) {
       throw Targets.refusal(
           "was applied by an earlier try of this migration, so the rows that it returned are gone.",
           "Run it without reading them, and read them with a query.");
     }
   }
 
-  private void runSpread(Order order, Target target) throws SQLException {
+  private void runSpread(Submission submission, Target target) throws SQLException {
     try {
-      if (journal == null && !moveChecked && !order.sql().matches(HARMLESS_TO_MOVE)) {
+      if (journal == null && !moveChecked && !submission.sql().matches(HARMLESS_TO_MOVE)) {
         checkNoMove();
         moveChecked = true;
       }
@@ -203,12 +207,12 @@ final class Migrator implements Lender, AutoCloseable {
         schemasChecked = true;
       }
       if (target instanceof Target.Rows rows) {
-        runOnRows(order, rows.analysis());
+        runOnRows(submission, rows.analysis());
         return;
       }
-      next(order, Pending.NOTHING);
+      next(submission, Pending.NOTHING);
       if (journal == null || !journal.isPassed()) {
-        define(order, target);
+        define(submission, target);
       }
     } catch (SQLException | RuntimeException e) {
       doom = journal == null ? null : e; // else a migration could catch it, and end as a success
@@ -216,9 +220,9 @@ final class Migrator implements Lender, AutoCloseable {
     }
   }
 
-  private void define(Order order, Target target) throws SQLException {
+  private void define(Submission submission, Target target) throws SQLException {
     if (target instanceof Target.Shared shared) {
-      ddl().everywhere(steps.of(shared), order);
+      ddl().everywhere(steps.of(shared), submission);
       return;
     }
     List<Step> all =
@@ -228,10 +232,10 @@ final class Migrator implements Lender, AutoCloseable {
     if (all.isEmpty() && target instanceof Target.Owned owned) {
       if (owned.otherwise() instanceof Target.Once once) {
         if (journal == null || !journal.isBegun()) {
-          runOnce(order, once, true);
+          runOnce(submission, once, true);
         }
       } else {
-        define(order, owned.otherwise());
+        define(submission, owned.otherwise());
       }
     }
     try {
@@ -245,17 +249,17 @@ final class Migrator implements Lender, AutoCloseable {
     return new Ddl(links, journal, dialect, inTransaction());
   }
 
-  private void runOnRows(Order order, Analysis analysis) throws SQLException {
+  private void runOnRows(Submission submission, Analysis analysis) throws SQLException {
     boolean changes = !analysis.syntax().changes().isEmpty();
     Pending kind = analysis.broadcastUse() == BroadcastUse.CHANGES ? Pending.COPIES : Pending.ROWS;
-    boolean isQuery = order.needsRows() && !changes;
+    boolean isQuery = submission.needsRows() && !changes;
     if (!isQuery) {
-      next(order, kind);
+      next(submission, kind);
     }
     List<Database> deciding =
         kind == Pending.COPIES ? List.of(databases.get(0)) : databases.distinct();
     if (!isQuery && deciding.stream().allMatch(this::has)) {
-      checkMaySkip(order);
+      checkMaySkip(submission);
       values.skip(analysis.sessionUses());
       return;
     } else if (kind == Pending.COPIES && journal != null) {
@@ -264,10 +268,10 @@ final class Migrator implements Lender, AutoCloseable {
     values.useInShards(analysis.sessionUses());
     isResumed = changes && kind == Pending.ROWS && deciding.stream().anyMatch(this::has);
     if (isResumed) {
-      checkMaySkip(order);
-      inOpenTransaction(kind, () -> order.runInParts(routed()));
+      checkMaySkip(submission);
+      inOpenTransaction(kind, () -> submission.runInParts(routed()));
     } else {
-      inOpenTransaction(isQuery ? pending : kind, () -> order.runOn(routed()));
+      inOpenTransaction(isQuery ? pending : kind, () -> submission.runOn(routed()));
     }
   }
 
@@ -315,12 +319,12 @@ final class Migrator implements Lender, AutoCloseable {
   }
 
   /** Counts a statement, after committing what cannot share a transaction with it. */
-  private void next(Order order, Pending kind) throws SQLException {
+  private void next(Submission submission, Pending kind) throws SQLException {
     if (pending != kind && (journal != null || kind == Pending.NOTHING)) {
       flush();
     }
     if (journal != null) {
-      journal.next(order.sql() + order.values());
+      journal.next(submission.sql() + submission.values());
     }
   }
 

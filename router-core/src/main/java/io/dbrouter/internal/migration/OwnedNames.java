@@ -1,12 +1,12 @@
 package io.dbrouter.internal.migration;
 
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.placement.Topology;
-import io.dbrouter.internal.shape.Definitions;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.shape.Definitions;
 import io.dbrouter.internal.sql.Jdbc;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.Tables;
+import io.dbrouter.internal.topology.Topology;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

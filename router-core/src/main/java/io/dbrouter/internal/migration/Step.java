@@ -1,7 +1,7 @@
 package io.dbrouter.internal.migration;
 
 import io.dbrouter.internal.connection.Database;
-import io.dbrouter.internal.record.MigrationTable;
+import io.dbrouter.internal.topology.record.MigrationTable;
 import java.util.Comparator;
 
 /**

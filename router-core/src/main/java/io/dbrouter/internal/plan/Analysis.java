@@ -1,11 +1,7 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.placement.BroadcastTable;
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.Topology;
-import io.dbrouter.internal.placement.Transition;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.sql.Change;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Sentence;
 import io.dbrouter.internal.sql.SessionUse;
@@ -13,6 +9,10 @@ import io.dbrouter.internal.sql.Source;
 import io.dbrouter.internal.sql.Syntax;
 import io.dbrouter.internal.sql.Template;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.BroadcastTable;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.Topology;
+import io.dbrouter.internal.topology.Transition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -43,7 +43,7 @@ public final class Analysis {
   final boolean tiesTables;
   final List<Restriction.OneOf> searches;
   final List<Store> stores;
-  final List<Sign> signs;
+  final List<OffRouteHint> hints;
 
   /** As the restrictions and the stores, but of the columns that tell periods. */
   final @Nullable Restriction[] timeBounds;
@@ -89,7 +89,7 @@ public final class Analysis {
             .anyMatch(Restriction.SameAs.class::isInstance);
     this.searches = derived.searches();
     this.stores = Store.in(syntax, keys, use -> use.table().keyColumns());
-    this.signs = Sign.in(syntax, keys, derived);
+    this.hints = OffRouteHint.in(syntax, keys, derived);
     this.hasPeriods = sharded.stream().anyMatch(TableUse::isByPeriod);
     KeyResolver times =
         hasPeriods ? new KeyResolver(syntax, this::use, TableUse::timeColumn) : null;

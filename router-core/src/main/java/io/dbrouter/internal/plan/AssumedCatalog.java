@@ -1,7 +1,7 @@
 package io.dbrouter.internal.plan;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.scope.Route;
-import io.dbrouter.internal.sql.Dialect;
 import java.util.function.Function;
 
 /**

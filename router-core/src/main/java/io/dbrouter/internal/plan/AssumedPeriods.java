@@ -1,7 +1,7 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.placement.Period;
 import io.dbrouter.internal.sql.Fragment;
+import io.dbrouter.internal.topology.Period;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

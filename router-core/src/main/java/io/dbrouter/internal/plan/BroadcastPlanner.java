@@ -1,15 +1,15 @@
 package io.dbrouter.internal.plan;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.placement.BroadcastTable;
-import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Change;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Query;
 import io.dbrouter.internal.sql.Syntax;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.BroadcastTable;
+import io.dbrouter.internal.topology.Topology;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;

@@ -2,8 +2,8 @@ package io.dbrouter.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.sql.Branch;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Query;
 import io.dbrouter.internal.sql.Select;
@@ -31,7 +31,7 @@ final class FinishPlanner {
   private final Staging staging;
   private final Syntax syntax;
   private final int depth;
-  private final List<Finishing> before = new ArrayList<>();
+  private final List<StagedQuery> before = new ArrayList<>();
 
   private FinishPlanner(Staging staging, int depth) {
     this.depth = depth;
@@ -39,11 +39,11 @@ final class FinishPlanner {
     this.syntax = staging.analysis.syntax();
   }
 
-  static Finishing plan(Staging staging, Query whole) throws SQLException {
+  static StagedQuery plan(Staging staging, Query whole) throws SQLException {
     return new FinishPlanner(staging, 0).plan(whole);
   }
 
-  private Finishing plan(Query whole) throws SQLException {
+  private StagedQuery plan(Query whole) throws SQLException {
     if (syntax.tables().size() > MOST_TABLES || syntax.selects().size() > 5 * MOST_TABLES) {
       throw Unmergeable.refusal(
           staging.request,
@@ -101,7 +101,7 @@ final class FinishPlanner {
     } else if (condition instanceof Expr.Comparison || condition instanceof Expr.Between) {
       for (Expr operand : condition.parts()) {
         if (operand instanceof Expr.Subquery subquery && canRunFirst(subquery.query().span())) {
-          Finishing own = new FinishPlanner(staging.fresh(), depth + 1).plan(subquery.query());
+          StagedQuery own = new FinishPlanner(staging.fresh(), depth + 1).plan(subquery.query());
           before.add(own);
           staging
               .inspector

@@ -2,7 +2,7 @@ package io.dbrouter.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Tokens;

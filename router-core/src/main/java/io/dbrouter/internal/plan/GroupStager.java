@@ -2,14 +2,14 @@ package io.dbrouter.internal.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Query;
 import io.dbrouter.internal.sql.Select;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.Tables;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;

@@ -25,7 +25,7 @@ public interface Inspector {
         }
 
         @Override
-        public Optional<String> value(Finishing subquery) {
+        public Optional<String> value(StagedQuery subquery) {
           return Optional.of("<its value>");
         }
       };
@@ -47,7 +47,7 @@ public interface Inspector {
   Shape shape(Plan.Part emptyQuery) throws SQLException;
 
   /** Runs a subquery. Empty unless it gives one value, and a literal compares just as that does. */
-  Optional<String> value(Finishing subquery) throws SQLException;
+  Optional<String> value(StagedQuery subquery) throws SQLException;
 
   /** On PostgreSQL, the columns of a table as SQL spells it. */
   List<String> primaryKey(int database, String table) throws SQLException;

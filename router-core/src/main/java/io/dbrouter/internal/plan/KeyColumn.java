@@ -1,7 +1,7 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.placement.KeyCase;
-import io.dbrouter.internal.placement.Keys;
+import io.dbrouter.internal.topology.KeyCase;
+import io.dbrouter.internal.topology.Keys;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.function.Predicate;

@@ -3,10 +3,10 @@ package io.dbrouter.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.placement.Coverage;
-import io.dbrouter.internal.placement.Placement;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Expr;
+import io.dbrouter.internal.topology.Coverage;
+import io.dbrouter.internal.topology.Placement;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 

@@ -2,13 +2,13 @@ package io.dbrouter.internal.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.placement.Coverage;
-import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.scope.Route;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.Coverage;
+import io.dbrouter.internal.topology.ShardMap;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Select;
 import io.dbrouter.internal.sql.Span;
@@ -107,8 +107,8 @@ final class LastQuery {
     analysis.template().copy(range, table -> "", Math.max(request.firstParameter(), 0), out);
   }
 
-  Finishing finish(List<Finishing> before, List<Stage> stages, Span whole) {
+  StagedQuery finish(List<StagedQuery> before, List<Stage> stages, Span whole) {
     copy(whole);
-    return new Finishing(before, stages, copies, out.build());
+    return new StagedQuery(before, stages, copies, out.build());
   }
 }

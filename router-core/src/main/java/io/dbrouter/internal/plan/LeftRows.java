@@ -1,10 +1,10 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.placement.Transition;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.scope.Route;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Sentence;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.Transition;
 import java.sql.SQLException;
 import java.util.Set;
 
@@ -27,7 +27,7 @@ final class LeftRows {
         || analysis.syntax().statements().stream()
             .anyMatch(each -> each.kind() != Sentence.Kind.ROWS)
         || (request.caller() == Caller.JDBC
-            && !request.scope().isRoute()
+            && !request.scope().namesPlace()
             && !analysis.template().takesSuffix())) {
       return false;
     }

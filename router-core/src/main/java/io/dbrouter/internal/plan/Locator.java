@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.key.KeyRule;
-import io.dbrouter.internal.placement.Hashes;
-import io.dbrouter.internal.placement.Layout;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.Expr;
+import io.dbrouter.internal.topology.Hashes;
+import io.dbrouter.internal.topology.Layout;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -51,7 +51,7 @@ final class Locator {
     Layout layout = table.group().layout();
     if (table.isInDefaultDatabase()) {
       return 0;
-    } else if (!scope.isRoute()
+    } else if (!scope.namesPlace()
         || (scope instanceof Route.Key key && !key.group().equals(table.group()))) {
       return -1;
     } else if (scope.database() >= layout.dbCount()
@@ -95,7 +95,7 @@ final class Locator {
       boolean allowed =
           request.scope() instanceof Route.All
               || (keyless == Keyless.ALL_SHARDS && !values.isOfCollection(tables.get(i)));
-      if (slots[i].isAll() && !allowed && !Sign.isLookedUp(analysis, tables.get(i))) {
+      if (slots[i].isAll() && !allowed && !OffRouteHint.isLookedUp(analysis, tables.get(i))) {
         checkMayBeKeyless(tables.get(i));
       }
     }
@@ -155,19 +155,19 @@ final class Locator {
   }
 
   /** What shows that the call's rows need not lie on the route's shard, if anything does. */
-  @Nullable Sign findSign(Route.Key route) throws SQLException {
+  @Nullable OffRouteHint findHint(Route.Key route) throws SQLException {
     Slots[] narrowed = null;
-    for (int i = 0; i < analysis.signs.size(); i++) {
-      Sign sign = analysis.signs.get(i);
-      if (sign.isWithinGroup()
-          && (sign.kind() != Sign.Kind.ARGUMENT || comparesRoutingArgument(sign, route))) {
+    for (int i = 0; i < analysis.hints.size(); i++) {
+      OffRouteHint hint = analysis.hints.get(i);
+      if (hint.isWithinGroup()
+          && (hint.kind() != OffRouteHint.Kind.ARGUMENT || comparesRoutingArgument(hint, route))) {
         narrowed = narrowed == null ? Narrowing.of(analysis, values) : narrowed;
-        for (TableUse table : sign.tables()) {
+        for (TableUse table : hint.tables()) {
           // A key of another shard has been refused, so any key at all means the route's shard.
           if (table.group().equals(route.group())
               && narrowed[table.index()].isAll()
               && !isSearchedUnsurely(table)) {
-            return sign;
+            return hint;
           }
         }
       }
@@ -182,14 +182,14 @@ final class Locator {
         && restriction.leaves().allMatch(Restriction.OneOf.class::isInstance);
   }
 
-  private boolean comparesRoutingArgument(Sign sign, Route.Key route) {
+  private boolean comparesRoutingArgument(OffRouteHint hint, Route.Key route) {
     KeyRule rule = route.rule();
     // A user's own hash may give the values of several columns one shard.
-    if (rule == null || !Hashes.isBuiltIn(sign.tables().get(0).group().placement().hash())) {
+    if (rule == null || !Hashes.isBuiltIn(hint.tables().get(0).group().placement().hash())) {
       return false;
     }
-    for (Expr value : sign.values()) {
-      if (isRoutingArgument(value, sign.column(), route, rule)) {
+    for (Expr value : hint.values()) {
+      if (isRoutingArgument(value, hint.column(), route, rule)) {
         return !isUsedAsKey(route, rule);
       }
     }

@@ -2,12 +2,12 @@ package io.dbrouter.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.placement.Coverage;
-import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Syntax;
+import io.dbrouter.internal.topology.Coverage;
+import io.dbrouter.internal.topology.ShardMap;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +26,7 @@ record OneKey(Key key, int position) {
         || syntax.tables().size() != 1
         || analysis.sharded().size() != 1
         || analysis.searches.size() + analysis.stores.size() != 1
-        || !analysis.signs.isEmpty()
+        || !analysis.hints.isEmpty()
         || analysis.hasPeriods
         || analysis.labelsHoldNames()) {
       return null;

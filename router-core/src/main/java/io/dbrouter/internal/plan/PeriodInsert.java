@@ -2,10 +2,10 @@ package io.dbrouter.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Change;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Span;

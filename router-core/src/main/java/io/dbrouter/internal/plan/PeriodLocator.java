@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.RoutingException;
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.placement.Period;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.Period;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.util.ArrayList;

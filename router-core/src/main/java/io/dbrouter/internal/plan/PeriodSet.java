@@ -1,6 +1,6 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.placement.Period;
+import io.dbrouter.internal.topology.Period;
 import java.time.LocalDate;
 import java.util.LinkedHashSet;
 import java.util.List;

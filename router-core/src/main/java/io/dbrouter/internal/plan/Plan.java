@@ -8,7 +8,10 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** What one call does. It is a value: nothing has run yet. */
+/**
+ * What one call does. It is a value: nothing has run yet. {@link Finish} and {@link Search} are
+ * planned further as they run.
+ */
 public sealed interface Plan {
   /**
    * One physical statement.
@@ -54,11 +57,11 @@ public sealed interface Plan {
       implements Plan {}
 
   /** A query that a database finishes. Its stages depend on what columns the tables have. */
-  record Finish(String statement, Stager planner) implements Plan {}
+  record Finish(String callerName, Stager planner) implements Plan {}
 
   /** Plans the stages of such a query. */
   interface Stager {
-    Finishing plan(Inspector inspector) throws SQLException;
+    StagedQuery plan(Inspector inspector) throws SQLException;
   }
 
   /** A write whose parts' counts add up. They succeed or fail together, unless they are DDL. */

@@ -58,7 +58,7 @@ public final class PlanText {
     }
   }
 
-  private void add(Finishing plan) throws SQLException {
+  private void add(StagedQuery plan) throws SQLException {
     lines.add(
         plan.gathers()
             ? "Way 3: it gathers rows into temporary tables, up to db-router.gather-limit."
@@ -66,8 +66,8 @@ public final class PlanText {
     addSteps(plan);
   }
 
-  private void addSteps(Finishing plan) throws SQLException {
-    for (Finishing subquery : plan.before()) {
+  private void addSteps(StagedQuery plan) throws SQLException {
+    for (StagedQuery subquery : plan.before()) {
       addSteps(subquery);
       lines.add("The next steps use its value.");
     }

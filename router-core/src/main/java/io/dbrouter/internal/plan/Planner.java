@@ -3,11 +3,6 @@ package io.dbrouter.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.placement.Hashes;
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.placement.Topology;
-import io.dbrouter.internal.placement.Transition;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.EmptyList;
@@ -15,6 +10,11 @@ import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Query;
 import io.dbrouter.internal.sql.Sentence;
 import io.dbrouter.internal.sql.Syntax;
+import io.dbrouter.internal.topology.Hashes;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.ShardMap;
+import io.dbrouter.internal.topology.Topology;
+import io.dbrouter.internal.topology.Transition;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,7 @@ public final class Planner {
   private final TextCache<Analysis> analyses = new TextCache<>(CACHE_BYTES, Analysis::bytes);
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
-  /** Set in the planner that reads views. */
+  /** The move whose old copies of rows this planner hides behind views, if any. */
   private final @Nullable Transition hidden;
 
   /** Takes over the calls that could meet the rows that a live move has left behind. */
@@ -88,7 +88,7 @@ public final class Planner {
     return ordinary != null ? ordinary : plan(analysis, request);
   }
 
-  /** The same for any call, ordinary or not. */
+  /** Plans without the shortcut of {@link OneKey}. */
   Plan plan(Analysis analysis, Request request) throws SQLException {
     Route scope = request.scope();
     checkNamesAreLogical(analysis, request);
@@ -104,14 +104,14 @@ public final class Planner {
     } else if (analysis.sharded().isEmpty()
         || (topology.listsNone() && scope instanceof Route.None && !request.caller().isRouted())) {
       return unsharded(analysis, request);
-    } else if (!scope.isRoute() && analysis.isListOfChanges()) {
+    } else if (!scope.namesPlace() && analysis.isListOfChanges()) {
       return oneByOne(analysis, request);
     }
     Locator locator = new Locator(analysis, request);
     if (scope instanceof Route.Key route) {
-      Sign sign = locator.findSign(route);
-      locator.checkSearches(route, sign == null);
-      Plan full = sign == null ? null : inFull(analysis, request, sign);
+      OffRouteHint hint = locator.findHint(route);
+      locator.checkSearches(route, hint == null);
+      Plan full = hint == null ? null : planOnAllShards(analysis, request, hint);
       if (full != null) {
         return full;
       }
@@ -151,7 +151,7 @@ public final class Planner {
             Route.UNSET,
             SinglePlanner.text(analysis, request, use -> use.suffix(anywhere.places(use).get(0)))),
         analysis,
-        route.isRoute() && (analysis.syntax().writes() || request.caller().writes()),
+        route.namesPlace() && (analysis.syntax().writes() || request.caller().writes()),
         null,
         true);
   }
@@ -217,7 +217,7 @@ public final class Planner {
       throws SQLException {
     if (!analysis.sharded().isEmpty()
         && (parent.table() == Route.UNSET
-            && (analysis.template().takesSuffix() || !parent.isRoute()))) {
+            && (analysis.template().takesSuffix() || !parent.namesPlace()))) {
       return plan(request.under(Route.NONE));
     }
     ShardMap group = parent.parentGroup();
@@ -265,10 +265,11 @@ public final class Planner {
   }
 
   /** As under {@code @AllShards}. Null where the route is still the best that can be done. */
-  private @Nullable Plan inFull(Analysis analysis, Request request, Sign sign) throws SQLException {
+  private @Nullable Plan planOnAllShards(Analysis analysis, Request request, OffRouteHint hint)
+      throws SQLException {
     String name = request.caller().name();
-    if (warned.size() < MOST_WARNINGS && warned.add(name + sign.describe())) {
-      log.warn("{} is not confined to its route's shard, since it {}", name, sign.describe());
+    if (warned.size() < MOST_WARNINGS && warned.add(name + hint.describe())) {
+      log.warn("{} is not confined to its route's shard, since it {}", name, hint.describe());
     }
     try {
       return analysis.isListOfChanges()
@@ -277,7 +278,7 @@ public final class Planner {
     } catch (Refusal e) {
       // Only a user's own hash can have put such rows together on purpose.
       if (e.reason() != Refusal.Reason.UNMERGEABLE
-          || Hashes.isBuiltIn(sign.tables().get(0).group().placement().hash())) {
+          || Hashes.isBuiltIn(hint.tables().get(0).group().placement().hash())) {
         throw e;
       }
       return null;

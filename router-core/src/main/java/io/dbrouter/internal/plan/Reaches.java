@@ -3,12 +3,12 @@ package io.dbrouter.internal.plan;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
-import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.Tables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;

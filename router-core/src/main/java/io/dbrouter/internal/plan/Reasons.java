@@ -15,9 +15,9 @@ final class Reasons {
   static List<String> of(Analysis analysis, Request request, Keyless keyless) throws SQLException {
     List<String> lines = new ArrayList<>();
     Locator locator = new Locator(analysis, request);
-    Sign sign = request.scope() instanceof Route.Key route ? locator.findSign(route) : null;
-    if (sign != null) {
-      lines.add("The route does not confine the statement, since it " + sign.describe());
+    OffRouteHint hint = request.scope() instanceof Route.Key route ? locator.findHint(route) : null;
+    if (hint != null) {
+      lines.add("The route does not confine the statement, since it " + hint.describe());
       locator = new Locator(analysis, request.under(Route.ALL));
     }
     Locations locations = locator.locate(keyless);

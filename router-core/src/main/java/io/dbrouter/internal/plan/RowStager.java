@@ -2,12 +2,12 @@ package io.dbrouter.internal.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Query;
 import io.dbrouter.internal.sql.Select;
 import io.dbrouter.internal.sql.Span;
+import io.dbrouter.internal.topology.Tables;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.ArrayList;

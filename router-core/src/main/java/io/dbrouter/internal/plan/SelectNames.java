@@ -1,11 +1,11 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Select;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.Tables;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -140,7 +140,7 @@ final class SinglePlanner {
 
   /** An insert into a table with no key does, even where there is only one database. */
   private static boolean needsRoute(Analysis analysis, Request request, Locations locations) {
-    return !request.scope().isRoute()
+    return !request.scope().namesPlace()
         && analysis.syntax().body() instanceof Change change
         && change.verb() == Change.Verb.INSERT
         && analysis.stores.isEmpty()

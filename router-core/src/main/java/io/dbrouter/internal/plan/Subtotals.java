@@ -3,7 +3,6 @@ package io.dbrouter.internal.plan;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.dbrouter.internal.placement.Tables;
 import io.dbrouter.internal.sql.Branch;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Fragment;
@@ -12,6 +11,7 @@ import io.dbrouter.internal.sql.Select;
 import io.dbrouter.internal.sql.Source;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.Tables;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;

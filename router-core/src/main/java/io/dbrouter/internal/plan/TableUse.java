@@ -1,14 +1,14 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.Period;
-import io.dbrouter.internal.placement.PeriodTable;
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Transition;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Source;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.Period;
+import io.dbrouter.internal.topology.PeriodTable;
+import io.dbrouter.internal.topology.ShardMap;
+import io.dbrouter.internal.topology.Table;
+import io.dbrouter.internal.topology.Transition;
 import org.jspecify.annotations.Nullable;
 
 /** One place where a statement names a sharded table. Two are equal only if they are the same. */

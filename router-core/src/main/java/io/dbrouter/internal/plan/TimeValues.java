@@ -3,10 +3,10 @@ package io.dbrouter.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.placement.Period;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.Period;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.LocalDate;

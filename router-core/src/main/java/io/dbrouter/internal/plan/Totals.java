@@ -1,6 +1,6 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

@@ -2,8 +2,8 @@ package io.dbrouter.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.sql.Change;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Query;
 import io.dbrouter.internal.sql.Select;
@@ -41,7 +41,7 @@ final class WritePlanner {
         && change.verb() == Change.Verb.INSERT
         && change.upserts()
         && !change.returns()
-        && !request.scope().isRoute()
+        && !request.scope().namesPlace()
         && request.caller().readsGeneratedKeys()
         && analysis.syntax().tables().size() == 1
         && change.insertions().get(0).list() != null

@@ -3,10 +3,10 @@ package io.dbrouter.internal.plugin;
 import io.dbrouter.internal.connection.LogicalConnection;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.exec.RoutedStatement;
-import io.dbrouter.internal.placement.ShardMap;
 import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.plan.Plan;
 import io.dbrouter.internal.scope.Route;
+import io.dbrouter.internal.topology.ShardMap;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -42,7 +42,7 @@ final class SelectKeys {
       }
       // With no route, the new id may be what chooses the shard. It then comes from the default
       // database.
-      return new Route.Beside(route.database(), route.table(), route.isRoute(), route.group());
+      return new Route.Beside(route.database(), route.table(), route.namesPlace(), route.group());
     }
     if (plan instanceof Plan.Broadcast) {
       return new Route.Beside(0, Route.UNSET, false, null);

@@ -1,15 +1,15 @@
 package io.dbrouter.internal.schema;
 
-import io.dbrouter.internal.placement.BroadcastTable;
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.plan.Analysis;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Sentence;
 import io.dbrouter.internal.sql.Source;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Syntax;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.BroadcastTable;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.Topology;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

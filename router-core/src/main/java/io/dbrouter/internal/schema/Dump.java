@@ -2,15 +2,15 @@ package io.dbrouter.internal.schema;
 
 import static java.util.stream.Collectors.joining;
 
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.shape.Renaming;
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.placement.BroadcastTable;
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.schema.DumpReader.Piece;
-import io.dbrouter.internal.shape.Renaming;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.BroadcastTable;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.Topology;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

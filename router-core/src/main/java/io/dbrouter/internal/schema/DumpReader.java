@@ -1,6 +1,6 @@
 package io.dbrouter.internal.schema;
 
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Tokens;
 import java.util.ArrayList;

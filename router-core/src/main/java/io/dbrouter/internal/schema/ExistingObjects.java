@@ -1,19 +1,19 @@
 package io.dbrouter.internal.schema;
-import io.dbrouter.internal.placement.Tables;
+
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.shape.Definitions;
+import io.dbrouter.internal.sql.Jdbc;
+import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.Tables;
+import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
-import io.dbrouter.internal.sql.Jdbc;
-import io.dbrouter.internal.shape.Definitions;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import io.dbrouter.internal.sql.Dialect;
-import java.util.function.UnaryOperator;
 import java.util.Set;
-import java.util.HashSet;
-import io.dbrouter.internal.sql.Tokens;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import java.sql.Connection;
-import io.dbrouter.internal.connection.PeriodDdl;
 
 /**
  * The tables, indexes and constraints that one database has. A restart on thousands of tables reads
@@ -41,7 +41,7 @@ final class ExistingObjects {
             Jdbc.column(
                 connection,
                 "SELECT table_name FROM information_schema.tables WHERE table_schema = "
-                    + PeriodDdl.ownSchema(dialect)));
+                    + dialect.server().ownSchema()));
   }
 
   /** False if that is not sure. The database then tells, when the step runs. */
@@ -57,7 +57,10 @@ final class ExistingObjects {
     if (name < 0) {
       return false;
     }
-    parts = parts != null ? parts : new HashSet<>(Jdbc.rows(connection, Definitions.of(dialect).parts()));
+    parts =
+        parts != null
+            ? parts
+            : new HashSet<>(Jdbc.rows(connection, Definitions.of(dialect).parts()));
     return parts.contains(List.of(stored(sql, name), stored(spelled, 0)));
   }
 

@@ -1,7 +1,7 @@
 package io.dbrouter.internal.schema;
 
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.Topology;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;

@@ -1,9 +1,9 @@
 package io.dbrouter.internal.schema;
 
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.PeriodTable;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.PeriodTable;
+import io.dbrouter.internal.topology.Table;
+import io.dbrouter.internal.topology.Topology;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package io.dbrouter.internal.schema;
 
-import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.schema.DumpReader.Piece;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.Topology;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,10 +2,10 @@ package io.dbrouter.internal.schema;
 
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.record.RecordedLayout;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.ShardMap;
+import io.dbrouter.internal.topology.Table;
+import io.dbrouter.internal.topology.record.RecordedLayout;
 import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
@@ -21,7 +21,7 @@ final class RowSample {
   private static final int FEW = 3;
   private static final String REMEDY =
       "Set the counts and the hash that the rows were stored with (hash: hashmap for the bugstack router),"
-          + " and check the order of the URLs. 'db-router check' lists the strays, and 'db-router reshard run' moves them.";
+          + " and check the order of the URLs. 'db-router check' lists the misplaced rows, and 'db-router reshard run' moves them.";
 
   private final ShardMap map;
   private final List<Table> tables;

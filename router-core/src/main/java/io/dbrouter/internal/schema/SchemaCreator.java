@@ -2,12 +2,11 @@ package io.dbrouter.internal.schema;
 
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.connection.Databases;
+import io.dbrouter.internal.dialect.Fault;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,12 +14,6 @@ import org.slf4j.LoggerFactory;
 public final class SchemaCreator {
   private static final Logger log = LoggerFactory.getLogger(SchemaCreator.class);
 
-  private static final Set<Integer> MYSQL_DUPLICATES =
-      Set.of(1007, 1050, 1060, 1061, 1068, 1304, 1359, 1826, 3822);
-  private static final Set<Integer> H2_DUPLICATES =
-      Set.of(42101, 42111, 42121, 90017, 90035, 90045, 90078, 90119);
-  private static final Set<String> POSTGRESQL_DUPLICATES =
-      Set.of("42P06", "42P07", "42P16", "42701", "42710", "42723");
   private static final int ATTEMPTS = 3;
 
   private SchemaCreator() {}
@@ -57,8 +50,7 @@ public final class SchemaCreator {
       } catch (SQLException e) {
         // A new table can also fail on a name that another table has taken.
         boolean duplicate =
-            isDuplicate(e, script.dialect())
-                || (!createsTable && isMariaDbsDuplicateForeignKey(e))
+            script.dialect().server().means(e, Fault.DUPLICATE)
                 || ("42809".equals(e.getSQLState()) && step.sql().contains(" ATTACH PARTITION "));
         if ((createsTable && step.table() != null) ? exists(connection, step.table()) : duplicate) {
           return false;
@@ -79,19 +71,6 @@ public final class SchemaCreator {
         }
       }
     }
-  }
-
-  private static boolean isDuplicate(SQLException error, Dialect dialect) {
-    return switch (dialect) {
-      case MYSQL -> MYSQL_DUPLICATES.contains(error.getErrorCode());
-      case H2 -> H2_DUPLICATES.contains(error.getErrorCode());
-      case POSTGRESQL -> POSTGRESQL_DUPLICATES.contains(String.valueOf(error.getSQLState()));
-    };
-  }
-
-  /** It has no code of its own. */
-  private static boolean isMariaDbsDuplicateForeignKey(SQLException error) {
-    return error.getErrorCode() == 1005 && String.valueOf(error.getMessage()).contains(": 121 ");
   }
 
   private static boolean exists(Connection connection, String table) {

@@ -1,14 +1,14 @@
 package io.dbrouter.internal.schema;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.error.Refusal;
-import io.dbrouter.internal.placement.BroadcastTable;
-import io.dbrouter.internal.placement.LogicalTable;
-import io.dbrouter.internal.placement.PeriodTable;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Topology;
 import io.dbrouter.internal.plan.Analysis;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.topology.BroadcastTable;
+import io.dbrouter.internal.topology.LogicalTable;
+import io.dbrouter.internal.topology.PeriodTable;
+import io.dbrouter.internal.topology.Table;
+import io.dbrouter.internal.topology.Topology;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;

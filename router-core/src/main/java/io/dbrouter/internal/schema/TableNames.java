@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.connection.KeyColumnReader;
 import io.dbrouter.internal.connection.StoredKeys;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.record.RecordTable;
+import io.dbrouter.internal.topology.Table;
+import io.dbrouter.internal.topology.Tables;
+import io.dbrouter.internal.topology.record.RecordTable;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

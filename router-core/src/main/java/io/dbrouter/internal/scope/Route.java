@@ -1,8 +1,8 @@
 package io.dbrouter.internal.scope;
 
 import io.dbrouter.internal.key.KeyRule;
-import io.dbrouter.internal.placement.Layout;
-import io.dbrouter.internal.placement.ShardMap;
+import io.dbrouter.internal.topology.Layout;
+import io.dbrouter.internal.topology.ShardMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,7 @@ public sealed interface Route {
   }
 
   /** Whether it names a place, rather than leaving that to the SQL. */
-  default boolean isRoute() {
+  default boolean namesPlace() {
     return database() != UNSET;
   }
 

@@ -5,8 +5,8 @@ import io.dbrouter.Shard;
 import io.dbrouter.ShardRouter;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.key.KeyRule;
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.topology.ShardMap;
+import io.dbrouter.internal.topology.Topology;
 import java.lang.reflect.Method;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -86,7 +86,7 @@ public final class Routes {
   /** The scope that new work takes over. A statement passes on nothing but a route. */
   public Route enclosing() {
     Frame frame = innermost.get();
-    return frame == null || (frame.ofStatement && !frame.scope.isRoute())
+    return frame == null || (frame.ofStatement && !frame.scope.namesPlace())
         ? Route.NONE
         : frame.scope;
   }

@@ -1,5 +1,6 @@
 package io.dbrouter.internal.sql;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Refusal;
 import java.util.Set;
 

@@ -1,5 +1,6 @@
 package io.dbrouter.internal.sql;
 
+import io.dbrouter.internal.dialect.Dialect;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.dbrouter.internal.sql;
 
+import io.dbrouter.internal.dialect.Dialect;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;

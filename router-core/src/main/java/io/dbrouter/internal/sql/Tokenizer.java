@@ -1,9 +1,10 @@
 package io.dbrouter.internal.sql;
 
-import static io.dbrouter.internal.sql.Dialect.H2;
-import static io.dbrouter.internal.sql.Dialect.MYSQL;
-import static io.dbrouter.internal.sql.Dialect.POSTGRESQL;
+import static io.dbrouter.internal.dialect.Dialect.H2;
+import static io.dbrouter.internal.dialect.Dialect.MYSQL;
+import static io.dbrouter.internal.dialect.Dialect.POSTGRESQL;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.sql.Tokens.Kind;
 import java.util.ArrayDeque;

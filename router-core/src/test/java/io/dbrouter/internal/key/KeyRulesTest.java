@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dbrouter.DBRouter;
-import io.dbrouter.internal.placement.Keys;
+import io.dbrouter.internal.topology.Keys;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.schema.DdlStatement;
 import io.dbrouter.internal.schema.DdlStatement.Kind;
-import io.dbrouter.internal.sql.Dialect;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

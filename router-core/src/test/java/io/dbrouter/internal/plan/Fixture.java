@@ -1,17 +1,17 @@
 package io.dbrouter.internal.plan;
 
 import io.dbrouter.HashStrategy;
-import io.dbrouter.internal.placement.Hashes;
-import io.dbrouter.internal.placement.KeyCase;
-import io.dbrouter.internal.placement.Layout;
-import io.dbrouter.internal.placement.Names;
-import io.dbrouter.internal.placement.Placement;
-import io.dbrouter.internal.placement.ShardMap;
-import io.dbrouter.internal.placement.Table;
-import io.dbrouter.internal.placement.Tables;
-import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.scope.Route;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.topology.Hashes;
+import io.dbrouter.internal.topology.KeyCase;
+import io.dbrouter.internal.topology.Layout;
+import io.dbrouter.internal.topology.Names;
+import io.dbrouter.internal.topology.Placement;
+import io.dbrouter.internal.topology.ShardMap;
+import io.dbrouter.internal.topology.Table;
+import io.dbrouter.internal.topology.Tables;
+import io.dbrouter.internal.topology.Topology;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

@@ -2,9 +2,9 @@ package io.dbrouter.internal.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.scope.Routes;
-import io.dbrouter.internal.sql.Dialect;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.scope.Routes;
-import io.dbrouter.internal.sql.Dialect;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;

@@ -3,7 +3,7 @@ package io.dbrouter.internal.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.dbrouter.RoutingException;
-import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.schema.DdlStatement;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.scope.Routes;
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.topology.Topology;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiFunction;

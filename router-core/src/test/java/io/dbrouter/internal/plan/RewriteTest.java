@@ -2,7 +2,7 @@ package io.dbrouter.internal.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dbrouter.internal.sql.Dialect;
+import io.dbrouter.internal.dialect.Dialect;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;

@@ -1,8 +1,8 @@
 package io.dbrouter.internal.plan;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.scope.Route;
-import io.dbrouter.internal.sql.Dialect;
 import java.sql.SQLException;
 import java.util.List;
 

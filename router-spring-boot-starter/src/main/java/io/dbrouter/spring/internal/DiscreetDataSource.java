@@ -1,5 +1,6 @@
 package io.dbrouter.spring.internal;
 
+import io.dbrouter.internal.config.JdbcUrl;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;

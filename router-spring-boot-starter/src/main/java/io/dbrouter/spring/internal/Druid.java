@@ -2,6 +2,7 @@ package io.dbrouter.spring.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.internal.config.SourceConfig;
 import io.dbrouter.internal.error.Misconfiguration;
 import java.util.List;
 import java.util.Locale;

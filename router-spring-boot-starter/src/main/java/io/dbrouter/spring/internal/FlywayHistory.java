@@ -1,9 +1,9 @@
 package io.dbrouter.spring.internal;
 
+import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.migration.Migrations;
-import io.dbrouter.internal.record.RecordTable;
-import io.dbrouter.internal.sql.Dialect;
 import io.dbrouter.internal.sql.Jdbc;
+import io.dbrouter.internal.topology.record.RecordTable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

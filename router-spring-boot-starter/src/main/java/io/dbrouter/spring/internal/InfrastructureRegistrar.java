@@ -1,5 +1,6 @@
 package io.dbrouter.spring.internal;
 
+import io.dbrouter.internal.config.RouterConfig;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.springframework.aop.config.AopConfigUtils;

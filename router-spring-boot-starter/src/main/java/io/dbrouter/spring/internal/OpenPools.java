@@ -3,6 +3,8 @@ package io.dbrouter.spring.internal;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool.PoolInitializationException;
+import io.dbrouter.internal.config.JdbcUrl;
+import io.dbrouter.internal.config.SourceConfig;
 import io.dbrouter.internal.connection.Pools;
 import io.dbrouter.internal.error.Misconfiguration;
 import java.sql.Driver;

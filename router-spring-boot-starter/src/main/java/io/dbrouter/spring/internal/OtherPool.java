@@ -3,6 +3,9 @@ package io.dbrouter.spring.internal;
 import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariConfig;
+import io.dbrouter.internal.config.JdbcUrl;
+import io.dbrouter.internal.config.SourceConfig;
+import io.dbrouter.internal.config.StrictBinder;
 import io.dbrouter.internal.error.Misconfiguration;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -3,6 +3,7 @@ package io.dbrouter.spring.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.dbrouter.internal.config.SourceConfig;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
@@ -22,8 +23,7 @@ final class PoolKnobs {
       List.of("maximumPoolSize", "maxActive", "maxTotal", "maxPoolSize");
   static final List<String> LEAST_SIZE =
       List.of("minIdle", "initialSize", "minPoolSize", "initialPoolSize");
-  static final List<String> WAIT_MILLIS =
-      List.of("connectionTimeout", "maxWaitMillis", "maxWait", "checkoutTimeout");
+  static final List<String> WAIT_MILLIS = SourceConfig.WAIT_SETTINGS;
   static final Duration USUAL_WAIT = Duration.ofSeconds(30);
 
   private static final Logger log = LoggerFactory.getLogger(PoolKnobs.class);

@@ -1,13 +1,13 @@
 package io.dbrouter.spring.internal;
 
 import io.dbrouter.HashStrategy;
+import io.dbrouter.internal.config.RouterConfig;
+import io.dbrouter.internal.config.RouterProperties;
+import io.dbrouter.internal.config.SourceConfig;
 import io.dbrouter.internal.engine.Engine;
 import io.dbrouter.internal.engine.Settings;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.Coverage;
-import io.dbrouter.internal.schema.Script;
-import java.io.IOException;
-import java.io.InputStream;
+import io.dbrouter.internal.topology.Coverage;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -53,18 +53,7 @@ public record RunningRouter(Engine engine, OpenPools pools) implements AutoClose
                       + why,
                   "Start that database or correct its settings, or unset db-router.schema.");
             });
-    engine.createSchema(source, readScript(source, location, resources));
-  }
-
-  public static String readScript(String source, String location, ResourceLoader resources) {
-    try (InputStream in = resources.getResource(location).getInputStream()) {
-      return Script.decode(source, in.readAllBytes());
-    } catch (IOException e) {
-      throw new Misconfiguration(
-          source + " cannot be read: " + e.getMessage(),
-          "Name a script, as in classpath:db/schema.sql or file:schema.sql.",
-          e);
-    }
+    engine.createSchema(source, RouterConfig.readScript(source, location, resources));
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.dbrouter.spring.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dbrouter.internal.config.SourceConfig;
 import io.dbrouter.internal.connection.Pools;
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.error.Misconfiguration;
@@ -42,7 +43,7 @@ final class SharedPool extends DelegatingDataSource {
     Integer size = PoolKnobs.size(pool).orElse(null);
     if (size == null) {
       log.warn(
-          "The bean {} does not tell its size, so no connection is kept in reserve. If it is a pool with a limit, transactions that read a second database can exhaust it.",
+          "The bean {} does not tell its size, so no connection is kept free for reads of a second database. If it is a pool with a limit, transactions that read a second database can exhaust it.",
           source.bean());
       return new Pools(pool, pool);
     } else if (size <= reserveSize) {

@@ -1,8 +1,11 @@
 package io.dbrouter.spring.internal;
 
 import com.zaxxer.hikari.HikariConfig;
+import io.dbrouter.internal.config.RouterConfig;
+import io.dbrouter.internal.config.RouterProperties;
+import io.dbrouter.internal.config.SourceConfig;
 import io.dbrouter.internal.error.Misconfiguration;
-import io.dbrouter.internal.placement.Topology;
+import io.dbrouter.internal.topology.Topology;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;

@@ -1,7 +1,7 @@
 package io.dbrouter.benchmarks.reshard;
 
 import io.dbrouter.HashStrategy;
-import io.dbrouter.internal.placement.Hashes;
+import io.dbrouter.internal.topology.Hashes;
 import io.dbrouter.testing.Server;
 import io.dbrouter.testing.TestDatabase;
 import java.math.BigDecimal;

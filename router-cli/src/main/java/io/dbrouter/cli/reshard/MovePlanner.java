@@ -1,0 +1,240 @@
+package io.dbrouter.cli.reshard;
+
+import io.dbrouter.cli.db.Site;
+import io.dbrouter.cli.schema.HiddenRows;
+import io.dbrouter.cli.schema.Shapes;
+import io.dbrouter.cli.schema.SiteTable;
+import io.dbrouter.cli.support.BadInput;
+import io.dbrouter.cli.support.Finding;
+import io.dbrouter.cli.support.Progress;
+import io.dbrouter.cli.support.Text;
+import io.dbrouter.internal.error.Misconfiguration;
+import io.dbrouter.internal.topology.BroadcastTable;
+import io.dbrouter.internal.topology.Coverage;
+import io.dbrouter.internal.topology.PeriodTable;
+import io.dbrouter.internal.topology.ShardMap;
+import io.dbrouter.internal.topology.Tables;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Works out a {@link MovePlan}. It only reads. */
+final class MovePlanner {
+  private final LayoutChange change;
+  private final Records records;
+  private final Choices choices;
+  private final MovePlan plan;
+
+  private MovePlanner(LayoutChange change, Records records, Choices choices) {
+    this.change = change;
+    this.records = records;
+    this.choices = choices;
+    this.plan = new MovePlan(change);
+  }
+
+  static MovePlan plan(LayoutChange change, Records records, Choices choices, PrintWriter err) {
+    MovePlanner planner = new MovePlanner(change, records, choices);
+    try (Progress progress = new Progress(err, "rows planned")) {
+      planner.plan(progress);
+    }
+    return planner.plan;
+  }
+
+  private void plan(Progress progress) {
+    for (String name : choices.renumber) {
+      if (change.keyed().stream().noneMatch(table -> table.listedName().equalsIgnoreCase(name))) {
+        throw new BadInput(
+            "--renumber names "
+                + Text.quoted(name)
+                + ". Use one of "
+                + change.keyed().stream().map(TableMove::listedName).distinct().toList()
+                + ".");
+      }
+    }
+    records.objections().forEach(objection -> plan.obstacles.add("record", objection));
+    checkLayouts();
+    change.all().forEach(this::checkRights);
+    change.all().forEach(site -> site.flavor().warnings(site).forEach(plan.warnings::add));
+    Broadcasts broadcasts = new Broadcasts(change, records);
+    broadcasts.plan(plan);
+    for (SiteTable plain : choices.writersStopped ? List.<SiteTable>of() : broadcasts.unguarded()) {
+      plan.obstacles.add(
+          change.from().file()
+              + " does not list "
+              + plain
+              + ", so no layout record holds its writers off. Stop them, and give --writers-stopped.");
+    }
+    List<SiteTable> taken = new ArrayList<>(broadcasts.sources());
+    change.tables().forEach(table -> taken.addAll(table.all()));
+    taken.addAll(Kinds.mustBeEmpty(change, records.knownTables())); // which is an obstacle already
+    HiddenRows.find(change.to(), change.all(), taken, plan.obstacles, plan.warnings);
+    List<TableMove> readable = new ArrayList<>();
+    for (TableMove table : change.tables()) {
+      checkPresence(table);
+      if (!table.to().hasKey()) {
+        checkKeyless(table);
+      } else if (isReadable(table)) {
+        readable.add(table);
+        new Survey(table, choices, plan, progress).run();
+      }
+    }
+    checkScript();
+    try {
+      Tablewise.parentsFirst(change);
+    } catch (Finding circle) {
+      plan.obstacles.add(String.valueOf(circle.getMessage()));
+    }
+    new ForeignKeys(change, readable, plan.obstacles).check();
+  }
+
+  private void checkLayouts() {
+    for (ShardMap group : change.to().topology().groups()) {
+      try {
+        Coverage.check(group.placement(), change.to().config().properties().allowUneven());
+      } catch (Misconfiguration uneven) {
+        plan.obstacles.add(String.valueOf(uneven.getMessage()));
+      }
+    }
+    records.findOmitted(plan.obstacles);
+    Kinds.check(change, records.knownTables(), plan.obstacles);
+    if (!change.from().defaultDatabase().equals(change.to().defaultDatabase())) {
+      change.to().topology().listed(PeriodTable.class).stream()
+          .filter(table -> table.column() == null)
+          .flatMap(table -> change.oldPlaces(table).stream())
+          .filter(SiteTable::hasRows)
+          .forEach(
+              place ->
+                  plan.obstacles.add(
+                      "default",
+                      place
+                          + " has no key, so its rows would stay in the old default database. Keep that the default, or move the table yourself."));
+      plan.warnings.add(
+          "The default database differs between the two files. Its unlisted tables are not moved.");
+    }
+  }
+
+  private void checkRights(Site site) {
+    List<String> counters =
+        Stream.concat(
+                change.keyed().stream().flatMap(table -> table.all().stream()),
+                change.to().topology().listed(BroadcastTable.class).stream()
+                    .filter(table -> !change.isOld(site) || !change.carries(table))
+                    .map(table -> new SiteTable(site, Tables.fold(table.name()))))
+            .filter(place -> place.site().equals(site) && place.exists())
+            .flatMap(place -> place.shape().columns().stream())
+            .flatMap(column -> Stream.ofNullable(column.counter()))
+            .distinct()
+            .toList();
+    site.flavor()
+        .missingRights(site, counters)
+        .forEach(
+            right ->
+                plan.obstacles.add(
+                    "rights",
+                    "The account of "
+                        + site
+                        + " lacks the right "
+                        + right
+                        + ". Grant it, or put another account into the yml."));
+  }
+
+  private void checkPresence(TableMove table) {
+    boolean wasListed = !table.isPeriod() && change.carries(table.to().logical());
+    // Beside tables that are sharded already, a plain one lies in just one database.
+    boolean mayLack = table.isFirstSharding() && records.coverOldLayout();
+    for (SiteTable place : table.from().places()) {
+      if (wasListed && !mayLack && !place.exists()) {
+        plan.lost(table.name(), place);
+      }
+    }
+    table.earlier().stream()
+        .filter(plain -> table.to().table().split() && plain.exists())
+        .forEach(
+            plain ->
+                plan.warnings.add(
+                    "The split tables of "
+                        + table.name()
+                        + " are in use already. Their rows stay, and those of "
+                        + plain
+                        + " join them."));
+    table.to().places().stream().filter(place -> !place.exists()).forEach(plan.missing::add);
+
+    for (SiteTable place : table.added()) {
+      if (table.to().hasKey() && place.hasRows() && !records.isCopying(place.site())) {
+        plan.obstacles.add(
+            "filled " + table.name(),
+            place
+                + " is no part of the old layout, but holds rows. Check the counts in "
+                + change.from().file()
+                + ", or empty it.");
+      }
+    }
+    Set<SiteTable> known = Set.copyOf(table.all());
+    Stream.of(table.from(), table.to())
+        .flatMap(placing -> Shapes.beyond(placing.table(), placing.group(), change.all()).stream())
+        .filter(place -> !known.contains(place))
+        .forEach(
+            place ->
+                plan.obstacles.add(
+                    "beyond " + table.name(),
+                    place
+                        + " holds rows, but is in neither layout. Check tb-count in "
+                        + change.from().file()
+                        + "."));
+  }
+
+  private void checkKeyless(TableMove table) {
+    Shapes.agree(table.all().stream().filter(SiteTable::exists).toList(), plan.obstacles);
+    List<SiteTable> filled = table.all().stream().filter(SiteTable::hasRows).toList();
+    if (!filled.isEmpty()) {
+      List<Site> empty =
+          table.to().places().stream()
+              .filter(place -> !filled.contains(place))
+              .map(SiteTable::site)
+              .toList();
+      plan.warnings.add(
+          table.name()
+              + " has rows but no key, so they are neither moved nor copied"
+              + (empty.isEmpty() ? "" : ", and it is empty in " + empty)
+              + ". If queries join it, give every database the same rows before the application starts.");
+    }
+    filled.stream()
+        .filter(place -> !change.isNew(place.site()))
+        .forEach(
+            place ->
+                plan.warnings.add(
+                    "keyless " + table.name(),
+                    place
+                        + " has no key, so its rows stay in a database that the application leaves. Drain it first."));
+  }
+
+  private boolean isReadable(TableMove table) {
+    List<SiteTable> existing = table.all().stream().filter(SiteTable::exists).toList();
+    if (!Shapes.agree(existing, plan.obstacles) || table.sources().isEmpty()) {
+      return false;
+    }
+    Optional<String> flaw = table.to().keyFlaw(existing.get(0));
+    flaw.ifPresent(plan.obstacles::add);
+    return flaw.isEmpty();
+  }
+
+  private void checkScript() {
+    if (plan.missing.isEmpty()) {
+      return;
+    }
+    Set<SiteTable> created = NewTables.creatable(change, plan.missing);
+    plan.missing.stream()
+        .filter(place -> !created.contains(place))
+        .forEach(
+            place ->
+                plan.obstacles.add(
+                    "script",
+                    place
+                        + " is missing, no other table shows its shape, and no db-router.schema in "
+                        + change.to().file()
+                        + " creates it. Create it, or set that script."));
+  }
+}

@@ -1,0 +1,68 @@
+package io.dbrouter.internal.dialect;
+
+import io.dbrouter.internal.error.Misconfiguration;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** The kinds of database whose SQL the router can read. */
+public enum Dialect {
+  MYSQL(64),
+  POSTGRESQL(63),
+  H2(256);
+
+  private final int longestName;
+
+  Dialect(int longestName) {
+    this.longestName = longestName;
+  }
+
+  /** The dialect of the product that a driver's metadata names. */
+  public static Dialect ofProduct(String product) {
+    return switch (product) {
+      case "MySQL", "MariaDB" -> MYSQL;
+      case "PostgreSQL" -> POSTGRESQL;
+      case "H2" -> H2;
+      default ->
+          throw new Misconfiguration(
+              "db-router.datasources leads to " + product + ", whose SQL the router cannot read.",
+              "Use MySQL, PostgreSQL or H2.");
+    };
+  }
+
+  public ServerRules server() {
+    return switch (this) {
+      case MYSQL -> new MySqlRules();
+      case POSTGRESQL -> new PostgresRules();
+      case H2 -> new H2Rules();
+    };
+  }
+
+  /** MariaDB reads as MYSQL. MySQL's driver calls it MySQL too, so only its version tells. */
+  public static boolean isMariaDb(Connection connection) throws SQLException {
+    return String.valueOf(connection.getMetaData().getDatabaseProductVersion()).contains("MariaDB");
+  }
+
+  /** Makes the driver hold about this many rows of a result at a time, or all of them for 0. */
+  public void limitFetch(Statement statement, int rows) throws SQLException {
+    // MySQL's driver streams only with this value, and MariaDB's rejects it.
+    boolean rowByRow =
+        rows > 0
+            && this == MYSQL
+            && !statement.getConnection().getMetaData().getDriverName().startsWith("MariaDB");
+    statement.setFetchSize(rowByRow ? Integer.MIN_VALUE : rows);
+  }
+
+  /** A name as SQL spells it, whatever is in it. */
+  public String quote(String name) {
+    String quote = this == MYSQL ? "`" : "\"";
+    return quote + name.replace(quote, quote + quote) + quote;
+  }
+
+  /** Whether the database would keep this name whole. PostgreSQL cuts a longer one silently. */
+  public boolean fits(String name) {
+    return (this == POSTGRESQL ? name.getBytes(StandardCharsets.UTF_8).length : name.length())
+        <= longestName;
+  }
+}

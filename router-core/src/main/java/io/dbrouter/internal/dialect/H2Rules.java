@@ -1,0 +1,66 @@
+package io.dbrouter.internal.dialect;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+final class H2Rules implements ServerRules {
+  private static final Map<Fault, Set<Integer>> CODES =
+      Map.of(
+          Fault.DUPLICATE, Set.of(42101, 42111, 42121, 90017, 90035, 90045, 90078, 90119),
+          Fault.DUPLICATE_SCHEMA, Set.of(90078),
+          Fault.MISSING_OBJECT, Set.of(42102, 42103, 42104, 90036, 90077, 90079, 90120));
+
+  /** H2 has no named locks, so a row stands for one. */
+  private static final String COPY_LOCK = "db_router_copy_lock";
+
+  @Override
+  public boolean means(SQLException error, Fault fault) {
+    return CODES.getOrDefault(fault, Set.of()).contains(error.getErrorCode());
+  }
+
+  @Override
+  public String defaultCollation() {
+    return "SELECT COALESCE(MAX(SETTING_VALUE), 'OFF') FROM INFORMATION_SCHEMA.SETTINGS WHERE SETTING_NAME = 'COLLATION'";
+  }
+
+  @Override
+  public String lockingRead() {
+    return " FOR UPDATE";
+  }
+
+  @Override
+  public String rowLockWait() {
+    return "SELECT LOCK_TIMEOUT()";
+  }
+
+  @Override
+  public String setRowLockWait(long millis) {
+    return "SET LOCK_TIMEOUT " + millis;
+  }
+
+  @Override
+  public Optional<Setting> ddlLockWait() {
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<String> prepareCopyLock() {
+    return Optional.of(
+        "CREATE TABLE IF NOT EXISTS " + COPY_LOCK + " (id INT PRIMARY KEY) AS SELECT 1");
+  }
+
+  @Override
+  public String takeCopyLock(Duration wait) {
+    return "SELECT id FROM " + COPY_LOCK + " FOR UPDATE";
+  }
+
+  @Override
+  public BigDecimal average(BigDecimal sum, BigDecimal count, int scale) {
+    return sum.divide(count, scale, RoundingMode.HALF_DOWN);
+  }
+}

@@ -1,0 +1,86 @@
+package io.dbrouter.internal.dialect;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Also for MariaDB. */
+final class MySqlRules implements ServerRules {
+  private static final Map<Fault, Set<Integer>> CODES =
+      Map.of(
+          Fault.DUPLICATE, Set.of(1007, 1050, 1060, 1061, 1068, 1304, 1359, 1826, 3822),
+          Fault.MISSING_OBJECT, Set.of(1146, 1305),
+          Fault.TABLE_NEWER_THAN_SNAPSHOT, Set.of(1412),
+          Fault.DEADLOCK, Set.of(1213));
+  private static final String COPY_LOCK = "CONCAT('db_router_copies.', MD5(DATABASE()))";
+  private static final int WORD_DIGITS = 9;
+
+  @Override
+  public boolean means(SQLException error, Fault fault) {
+    return CODES.getOrDefault(fault, Set.of()).contains(error.getErrorCode())
+        || (fault == Fault.DUPLICATE && isMariaDbsDuplicateForeignKey(error));
+  }
+
+  /** It has no code of its own. */
+  private static boolean isMariaDbsDuplicateForeignKey(SQLException error) {
+    return error.getErrorCode() == 1005 && String.valueOf(error.getMessage()).contains(": 121 ");
+  }
+
+  @Override
+  public String ownSchema() {
+    return "DATABASE()";
+  }
+
+  @Override
+  public String defaultCollation() {
+    return "SELECT ''";
+  }
+
+  @Override
+  public String lockingRead() {
+    return " LOCK IN SHARE MODE";
+  }
+
+  @Override
+  public String rowLockWait() {
+    return "SELECT @@innodb_lock_wait_timeout * 1000";
+  }
+
+  @Override
+  public String setRowLockWait(long millis) {
+    return "SET innodb_lock_wait_timeout = " + seconds(millis);
+  }
+
+  private static long seconds(long millis) {
+    return (millis + 999) / 1000;
+  }
+
+  @Override
+  public Optional<Setting> ddlLockWait() {
+    return Optional.of(
+        new Setting("lock_wait_timeout", "SELECT @@lock_wait_timeout", Duration.ofSeconds(1)));
+  }
+
+  /** The connection's own limit does not apply to a named lock. */
+  @Override
+  public String takeCopyLock(Duration wait) {
+    return "SELECT IF(IS_USED_LOCK(%1$s) <=> CONNECTION_ID(), 1, GET_LOCK(%1$s, %2$s))"
+        .formatted(COPY_LOCK, seconds(wait.toMillis()));
+  }
+
+  @Override
+  public Optional<String> releaseCopyLock() {
+    return Optional.of("SELECT RELEASE_LOCK(" + COPY_LOCK + ")");
+  }
+
+  /** MySQL divides in whole words, so at the end of one it has no further digit to round by. */
+  @Override
+  public BigDecimal average(BigDecimal sum, BigDecimal count, int scale) {
+    return sum.divide(
+        count, scale, scale % WORD_DIGITS == 0 ? RoundingMode.DOWN : RoundingMode.HALF_UP);
+  }
+}

@@ -1,0 +1,85 @@
+package io.dbrouter.internal.dialect;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+final class PostgresRules implements ServerRules {
+  private static final Map<Fault, Set<String>> STATES =
+      Map.of(
+          Fault.DUPLICATE, Set.of("42P06", "42P07", "42P16", "42701", "42710", "42723"),
+          Fault.DUPLICATE_SCHEMA, Set.of("42P06", "42710"),
+          Fault.MISSING_OBJECT, Set.of("42P01", "42704", "42883", "3F000"));
+  private static final int DIGITS = 16;
+
+  @Override
+  public boolean means(SQLException error, Fault fault) {
+    return STATES.getOrDefault(fault, Set.of()).contains(String.valueOf(error.getSQLState()));
+  }
+
+  @Override
+  public String tablesLike() {
+    return "SELECT c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
+        + " WHERE n.nspname = CURRENT_SCHEMA AND c.relkind IN ('r', 'p') AND LOWER(c.relname) LIKE ?";
+  }
+
+  @Override
+  public String defaultCollation() {
+    return "SELECT CASE WHEN to_jsonb(d) ->> 'datlocprovider' = 'i' THEN 'ICU' WHEN pg_encoding_to_char(encoding) <> 'UTF8'"
+        + " THEN pg_encoding_to_char(encoding) ELSE datcollate END FROM pg_database d WHERE datname = current_database()";
+  }
+
+  @Override
+  public String lockingRead() {
+    return " FOR SHARE";
+  }
+
+  @Override
+  public String rowLockWait() {
+    return "SELECT setting FROM pg_settings WHERE name = 'lock_timeout'";
+  }
+
+  @Override
+  public String setRowLockWait(long millis) {
+    return "SET LOCAL lock_timeout = " + millis;
+  }
+
+  @Override
+  public boolean hasLocalSettings() {
+    return true;
+  }
+
+  @Override
+  public Optional<Setting> ddlLockWait() {
+    return Optional.of(new Setting("lock_timeout", rowLockWait(), Duration.ofMillis(1)));
+  }
+
+  @Override
+  public String takeCopyLock(Duration wait) {
+    return "SELECT 1 FROM pg_advisory_xact_lock(hashtext('db_router_copies'), hashtext(current_schema()))";
+  }
+
+  @Override
+  public BigDecimal average(BigDecimal sum, BigDecimal count, int scale) {
+    return sum.divide(count, quotientScale(sum.abs(), count), RoundingMode.HALF_UP);
+  }
+
+  /** At least 16 significant digits, estimated from the operands' leading digits in base 10,000. */
+  private static int quotientScale(BigDecimal sum, BigDecimal count) {
+    int quotientWeight =
+        weight(sum) - weight(count) - (leadingDigit(sum) <= leadingDigit(count) ? 1 : 0);
+    return Math.min(1_000, Math.max(DIGITS - 4 * quotientWeight, Math.max(sum.scale(), 0)));
+  }
+
+  private static int weight(BigDecimal number) {
+    return number.signum() == 0 ? 0 : Math.floorDiv(number.precision() - number.scale() - 1, 4);
+  }
+
+  private static int leadingDigit(BigDecimal number) {
+    return number.movePointLeft(4 * weight(number)).intValue();
+  }
+}

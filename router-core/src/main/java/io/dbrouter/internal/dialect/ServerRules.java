@@ -1,0 +1,61 @@
+package io.dbrouter.internal.dialect;
+
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** How one product's server locks, fails and computes. */
+public sealed interface ServerRules permits MySqlRules, PostgresRules, H2Rules {
+  boolean means(SQLException error, Fault fault);
+
+  /** An expression for the schema that unqualified names are in. */
+  default String ownSchema() {
+    return "CURRENT_SCHEMA";
+  }
+
+  /** A query for the names of that schema's tables that are LIKE its parameter, in lower case. */
+  default String tablesLike() {
+    return "SELECT table_name FROM information_schema.tables WHERE table_schema = "
+        + ownSchema()
+        + " AND table_type = 'BASE TABLE' AND LOWER(table_name) LIKE ?";
+  }
+
+  /** A query for the database's default collation, where results do not tell it. */
+  String defaultCollation();
+
+  /** Ends a query so that it sees its rows as they are now, and keeps them so. */
+  String lockingRead();
+
+  /** A query for how many milliseconds the connection waits for a row lock. */
+  String rowLockWait();
+
+  String setRowLockWait(long millis);
+
+  /** Whether that setting ends with the transaction. */
+  default boolean hasLocalSettings() {
+    return false;
+  }
+
+  /** The setting that limits how long DDL waits for a table, unless it gives up by itself. */
+  Optional<Setting> ddlLockWait();
+
+  /** A setting of a connection. {@code query} reads it, in units of {@code unit}. */
+  record Setting(String name, String query, Duration unit) {}
+
+  /** DDL for a table that {@link #takeCopyLock} needs. */
+  default Optional<String> prepareCopyLock() {
+    return Optional.empty();
+  }
+
+  /** A query that takes the lock of broadcast writers, and gives 1 if it has got it. */
+  String takeCopyLock(Duration wait);
+
+  /** Empty if the end of the transaction releases it. */
+  default Optional<String> releaseCopyLock() {
+    return Optional.empty();
+  }
+
+  /** Divides to the digits of an AVG. {@code scale} is that of its column's metadata. */
+  BigDecimal average(BigDecimal sum, BigDecimal count, int scale);
+}

@@ -1,0 +1,95 @@
+package io.dbrouter.internal.dialect.shape;
+
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.sql.Jdbc;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+
+/** H2 prints a script, which takes several steps. */
+final class H2Definitions implements Definitions {
+  private static final String SCRIPT = "SCRIPT NODATA NOPASSWORDS NOSETTINGS";
+  private static final Pattern MADE_UP = Pattern.compile("(?i)(CONSTRAINT|INDEX)_\\p{XDigit}+");
+
+  /** The table and its parts get their names last, so that two callers' drafts do not meet. */
+  @Override
+  public void copy(Connection model, Connection target, Renaming names) throws SQLException {
+    String draft = "db_router_draft_" + UUID.randomUUID();
+    List<String> namings = new ArrayList<>();
+    try {
+      for (String ddl : Jdbc.column(model, SCRIPT + " TABLE " + quote(names.model()))) {
+        if (ddl.contains("." + quote(names.model())) && ddl.matches("(?s)(CREATE|ALTER) .*")) {
+          String renames =
+              ddl.startsWith("ALTER")
+                  ? "ALTER TABLE " + quote(names.table()) + " RENAME CONSTRAINT %s TO %s"
+                  : "ALTER INDEX %s RENAME TO %s";
+          UnaryOperator<String> naming =
+              name -> {
+                if (ddl.startsWith("CREATE FORCE TRIGGER")) {
+                  return names.owned(name); // H2 cannot rename it
+                } else if (!MADE_UP.matcher(name).matches()) {
+                  namings.add(renames.formatted(quote(draft + name), quote(names.owned(name))));
+                }
+                return draft + name;
+              };
+          Jdbc.execute(
+              target,
+              names
+                  .apply(
+                      ddl,
+                      model.getSchema(),
+                      draft,
+                      Set.of("CONSTRAINT", "INDEX", "TRIGGER"),
+                      naming)
+                  .replaceFirst(" CONSTRAINT \"" + draft + MADE_UP + "\"", "")
+                  .replaceFirst(" INDEX \"" + draft + MADE_UP + "\"", " INDEX")
+                  .replaceFirst(" RESTART WITH \\d+", ""));
+        }
+      }
+      Jdbc.execute(target, "ALTER TABLE " + quote(draft) + " RENAME TO " + quote(names.table()));
+    } finally {
+      Jdbc.execute(target, "DROP TABLE IF EXISTS " + quote(draft));
+    }
+    for (String naming : namings) {
+      Jdbc.execute(target, naming);
+    }
+  }
+
+  private static String quote(String name) {
+    return Dialect.H2.quote(name);
+  }
+
+  @Override
+  public List<String> sharedObjects(Connection connection) throws SQLException {
+    String schema = connection.getSchema();
+    return Jdbc.column(connection, SCRIPT).stream()
+        .filter(
+            ddl ->
+                ddl.matches(
+                    "(?s)(CREATE (FORCE )?(DOMAIN|SEQUENCE|ALIAS|CONSTANT)|ALTER DOMAIN) .*"))
+        .map(
+            ddl ->
+                Renaming.withoutSchema(ddl, schema, Dialect.H2)
+                    .replaceFirst(" RESTART WITH \\d+", ""))
+        .toList();
+  }
+
+  @Override
+  public String ownedNames() {
+    return """
+        SELECT index_name, table_name FROM information_schema.indexes WHERE table_schema = CURRENT_SCHEMA
+        UNION SELECT constraint_name, table_name FROM information_schema.table_constraints WHERE table_schema = CURRENT_SCHEMA
+        UNION SELECT trigger_name, event_object_table FROM information_schema.triggers WHERE trigger_schema = CURRENT_SCHEMA
+        """;
+  }
+
+  @Override
+  public String routines() {
+    return "SELECT routine_name, routine_definition FROM information_schema.routines WHERE routine_schema = CURRENT_SCHEMA";
+  }
+}

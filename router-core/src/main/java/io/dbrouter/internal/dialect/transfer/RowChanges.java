@@ -1,0 +1,168 @@
+package io.dbrouter.internal.dialect.transfer;
+
+import static java.util.stream.Collectors.joining;
+
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What has happened to one copy of a table, and can be done to another.
+ *
+ * @param removed the keys of the rows that are gone
+ */
+public record RowChanges(
+    CopiedTable table, List<CopiedRow> removed, List<CopiedRow> updated, List<CopiedRow> added) {
+  /** A statement, the columns of its parameters, and its rows. */
+  private record Batch(
+      String sql, List<Integer> parameters, List<List<@Nullable ByteBuffer>> rows) {}
+
+  public boolean isEmpty() {
+    return removed.isEmpty() && updated.isEmpty() && added.isEmpty();
+  }
+
+  /**
+   * Needs a transaction. Returns whether the copy then has exactly these rows, which a trigger or
+   * an earlier difference can prevent.
+   */
+  public boolean applyTo(Connection copy) throws SQLException {
+    Transfer transfer = table.transfer();
+    Savepoint start = copy.setSavepoint();
+    // The session's own zone is tried first, since generated columns and indexes may depend on it.
+    run(copy, batches(transfer::localParameter));
+    boolean alike = isIn(copy);
+    if (!alike) {
+      copy.rollback(start);
+      List<String> undo = transfer.beginLoading(copy);
+      try (Statement statement = copy.createStatement()) {
+        try {
+          run(copy, batches(transfer::parameter));
+          alike = isIn(copy);
+        } finally {
+          for (String sql : undo) {
+            statement.execute(sql);
+          }
+        }
+      }
+    }
+    copy.releaseSavepoint(start);
+    return alike;
+  }
+
+  private boolean isIn(Connection copy) throws SQLException {
+    List<CopiedRow> rows = Stream.concat(updated.stream(), added.stream()).toList();
+    List<BigInteger> found = new ArrayList<>();
+    table.forEachRow(
+        copy, rows.stream().map(table::keyOf).distinct().toList(), row -> found.add(row.digest()));
+    return found.stream()
+        .sorted()
+        .toList()
+        .equals(rows.stream().map(CopiedRow::digest).sorted().toList());
+  }
+
+  private List<Batch> batches(Function<StagedColumn, String> parameter) {
+    List<Integer> all = IntStream.range(0, table.columns().size()).boxed().toList();
+    // Every column is set, or MySQL's ON UPDATE CURRENT_TIMESTAMP would read this copy's clock.
+    List<Integer> set =
+        all.stream().filter(i -> !table.key().contains(i) && !table.fixed().contains(i)).toList();
+    Function<Integer, String> value = i -> parameter.apply(table.columns().get(i));
+    List<Integer> setAndKey = Stream.concat(set.stream(), table.key().stream()).toList();
+    return List.of(
+        new Batch(
+            "DELETE FROM " + table.name() + " WHERE " + table.hasKey(),
+            table.key(),
+            removed.stream().map(CopiedRow::values).toList()),
+        new Batch(
+            "UPDATE "
+                + table.name()
+                + set.stream()
+                    .map(i -> table.quoted(i) + " = " + value.apply(i))
+                    .collect(joining(", ", " SET ", " WHERE "))
+                + table.hasKey(),
+            setAndKey,
+            updated.stream()
+                .map(row -> setAndKey.stream().map(row.values()::get).toList())
+                .toList()),
+        new Batch(
+            "INSERT INTO "
+                + table.name()
+                + all.stream().map(table::quoted).collect(joining(", ", " (", ")"))
+                + (table.fixed().isEmpty() ? "" : " OVERRIDING SYSTEM VALUE")
+                + all.stream().map(value).collect(joining(", ", " VALUES (", ")")),
+            all,
+            added.stream().map(CopiedRow::values).toList()));
+  }
+
+  /**
+   * A unique or a foreign key may need the rows in a certain order. So what it refuses is tried
+   * again, in reverse.
+   */
+  private void run(Connection copy, List<Batch> batches) throws SQLException {
+    if (attempt(copy, batches) == null) {
+      return;
+    }
+    List<Batch> left =
+        batches.stream()
+            .flatMap(
+                batch ->
+                    batch.rows().stream()
+                        .map(row -> new Batch(batch.sql(), batch.parameters(), List.of(row))))
+            .toList();
+    while (!left.isEmpty()) {
+      Deque<Batch> refused = new ArrayDeque<>();
+      for (Batch row : left) {
+        SQLException violation = attempt(copy, List.of(row));
+        if (violation != null) {
+          refused.push(row);
+          if (refused.size() == left.size()) {
+            throw violation;
+          }
+        }
+      }
+      left = List.copyOf(refused);
+    }
+  }
+
+  /** Returns the violation of a constraint, after which nothing has changed. */
+  private @Nullable SQLException attempt(Connection copy, List<Batch> batches) throws SQLException {
+    Savepoint start = copy.setSavepoint();
+    SQLException violation = null;
+    try {
+      for (Batch batch : batches) {
+        execute(copy, batch);
+      }
+    } catch (SQLException e) {
+      if (!String.valueOf(e.getSQLState()).startsWith("23")) {
+        throw e;
+      }
+      copy.rollback(start);
+      violation = e;
+    }
+    copy.releaseSavepoint(start);
+    return violation;
+  }
+
+  private void execute(Connection copy, Batch batch) throws SQLException {
+    if (!batch.rows().isEmpty()) {
+      try (PreparedStatement statement = copy.prepareStatement(batch.sql())) {
+        for (List<@Nullable ByteBuffer> row : batch.rows()) {
+          table.bind(statement, 0, batch.parameters(), row);
+          statement.addBatch();
+        }
+        statement.executeBatch();
+      }
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** What each shard database remembers of its layout. Users store this format, so it only grows. */
-@NullMarked
-package io.dbrouter.internal.record;
-
-import org.jspecify.annotations.NullMarked;

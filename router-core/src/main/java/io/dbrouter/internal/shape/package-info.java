@@ -1,5 +1,0 @@
-/** Reads the definitions of tables from a database's catalog, and makes other tables like them. */
-@NullMarked
-package io.dbrouter.internal.shape;
-
-import org.jspecify.annotations.NullMarked;

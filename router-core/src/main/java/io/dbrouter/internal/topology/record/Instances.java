@@ -1,0 +1,96 @@
+package io.dbrouter.internal.topology.record;
+
+import io.dbrouter.internal.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * The running applications during a live move, as rows of the record's table in the first database.
+ */
+public final class Instances {
+  /** Lower ids belong to the record and the tool. */
+  public static final int FIRST_ID = 1000;
+
+  private Instances() {}
+
+  /** One running application. */
+  public record Instance(String name, boolean servesNewLayout) {}
+
+  /** The server's own clock in milliseconds, so that no two clocks are compared. */
+  private static String now(Dialect dialect) {
+    return dialect == Dialect.MYSQL
+        ? "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000"
+        : "(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
+  }
+
+  /** How often an instance looks for a move, and signs on again. */
+  public static Duration beat(Duration trust) {
+    return Collections.max(List.of(trust, Duration.ofSeconds(1)));
+  }
+
+  /** How long after its last sign of life an instance still counts. */
+  public static Duration lifetime(Duration trust) {
+    return beat(trust).multipliedBy(3);
+  }
+
+  public static void signOn(
+      Connection connection, Dialect dialect, int id, Instance instance, Duration trust)
+      throws SQLException {
+    String expiry = now(dialect) + " + " + lifetime(trust).toMillis();
+    try (PreparedStatement upsert =
+        connection.prepareStatement(
+            "INSERT INTO "
+                + RecordTable.NAME
+                + " (id, format_version, revision, content) VALUES (?, 2, "
+                + expiry
+                + ", ?) "
+                + (dialect == Dialect.MYSQL
+                    ? "ON DUPLICATE KEY UPDATE"
+                    : "ON CONFLICT (id) DO UPDATE SET")
+                + " revision = "
+                + expiry
+                + ", content = ?")) {
+      String content = (instance.servesNewLayout() ? "new " : "old ") + instance.name();
+      upsert.setInt(1, id);
+      upsert.setString(2, content);
+      upsert.setString(3, content);
+      upsert.executeUpdate();
+    }
+  }
+
+  public static void signOff(Connection connection, int id) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("DELETE FROM " + RecordTable.NAME + " WHERE id = " + id);
+    }
+  }
+
+  /** Those that have not expired. */
+  public static List<Instance> list(Connection connection, Dialect dialect) throws SQLException {
+    List<Instance> instances = new ArrayList<>();
+    try (Statement statement = connection.createStatement();
+        ResultSet rows =
+            statement.executeQuery(
+                "SELECT content FROM "
+                    + RecordTable.NAME
+                    + " WHERE id >= "
+                    + FIRST_ID
+                    + " AND revision > "
+                    + now(dialect)
+                    + " ORDER BY content")) {
+      while (rows.next()) {
+        instances.add(
+            new Instance(
+                rows.getString(1).substring("new ".length()),
+                rows.getString(1).startsWith("new ")));
+      }
+    }
+    return instances;
+  }
+}

@@ -1,0 +1,60 @@
+package io.dbrouter.internal.topology.record;
+
+import io.dbrouter.internal.topology.Hashes;
+import io.dbrouter.internal.topology.KeyCase;
+import io.dbrouter.internal.topology.Layout;
+import io.dbrouter.internal.topology.Names;
+import io.dbrouter.internal.topology.Placement;
+import io.dbrouter.internal.topology.ShardMap;
+import io.dbrouter.internal.topology.Tables;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.function.UnaryOperator;
+
+/**
+ * What decides where the rows of one group lie.
+ *
+ * @param hashSettings see {@link Hashes#settings}
+ */
+public record RecordedGroup(
+    Layout counts, String hash, String hashSettings, KeyCase keyCase, String suffixPattern) {
+  static RecordedGroup of(ShardMap group) {
+    Placement placement = group.placement();
+    return new RecordedGroup(
+        placement.layout(),
+        Tables.fold(placement.hash().name()),
+        Hashes.settings(placement),
+        placement.keyCase(),
+        group.names().suffixPattern());
+  }
+
+  void store(String prefix, Properties entries) {
+    entries.setProperty(prefix + "db-count", Integer.toString(counts.dbCount()));
+    entries.setProperty(prefix + "tb-count", Integer.toString(counts.tbCount()));
+    entries.setProperty(prefix + "hash", hash);
+    entries.setProperty(prefix + "hash-settings", hashSettings);
+    entries.setProperty(prefix + "key-case", Tables.fold(keyCase.name()));
+    entries.setProperty(prefix + "table-suffix-pattern", suffixPattern);
+  }
+
+  static RecordedGroup load(String prefix, Properties entries) {
+    UnaryOperator<String> entry = name -> LayoutRecord.entry(entries, prefix + name);
+    return new RecordedGroup(
+        new Layout(
+            Integer.parseInt(entry.apply("db-count")), Integer.parseInt(entry.apply("tb-count"))),
+        entry.apply("hash"),
+        entry.apply("hash-settings"),
+        KeyCase.valueOf(entry.apply("key-case").toUpperCase(Locale.ROOT)),
+        entry.apply("table-suffix-pattern"));
+  }
+
+  @Override
+  public String toString() {
+    return counts
+        + ", hash "
+        + hash
+        + (hashSettings.isEmpty() ? "" : " (" + hashSettings + ")")
+        + (keyCase == KeyCase.LOWER ? ", key-case lower" : "")
+        + (suffixPattern.equals(Names.SUFFIX_PATTERN) ? "" : ", suffixes " + suffixPattern);
+  }
+}

@@ -1,0 +1,108 @@
+package io.dbrouter.internal.topology.record;
+
+import static java.util.stream.Collectors.joining;
+
+import io.dbrouter.internal.topology.Tables;
+import io.dbrouter.internal.topology.Topology;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
+
+/**
+ * All that decides where stored rows lie.
+ *
+ * @param groups by name in lower case, which is empty for the main one
+ * @param listed the tables, by name in lower case
+ */
+public record RecordedLayout(Map<String, RecordedGroup> groups, Map<String, RecordedTable> listed) {
+  public RecordedLayout {
+    groups = Collections.unmodifiableMap(new TreeMap<>(groups));
+    listed = Collections.unmodifiableMap(new TreeMap<>(listed));
+  }
+
+  public static RecordedLayout of(Topology topology) {
+    Map<String, RecordedGroup> groups = new HashMap<>();
+    topology
+        .groups()
+        .forEach(group -> groups.put(Tables.fold(group.name()), RecordedGroup.of(group)));
+    Map<String, RecordedTable> listed = new HashMap<>();
+    topology
+        .listed()
+        .forEach(table -> listed.put(Tables.fold(table.name()), RecordedTable.of(table, topology)));
+    return new RecordedLayout(groups, listed);
+  }
+
+  /** The number of databases of the group that has the most. */
+  public int databaseCount() {
+    return groups.values().stream().mapToInt(group -> group.counts().dbCount()).max().orElseThrow();
+  }
+
+  /** The first format of the record that can describe it. */
+  int format() {
+    return groups.size() == 1 && listed.values().stream().allMatch(RecordedTable::fitsFormat1)
+        ? 1
+        : 2;
+  }
+
+  /** A table or a group that only one of the two lists is no disagreement. */
+  public boolean agreesWith(RecordedLayout other) {
+    return agree(groups, other.groups, RecordedGroup::equals)
+        && agree(listed, other.listed, RecordedTable::placesAs);
+  }
+
+  private static <T> boolean agree(
+      Map<String, T> one, Map<String, T> other, BiPredicate<T, T> same) {
+    return one.entrySet().stream()
+        .allMatch(
+            each -> same.test(each.getValue(), other.getOrDefault(each.getKey(), each.getValue())));
+  }
+
+  /** This layout, and the tables and groups that only the other lists. */
+  public RecordedLayout withTablesOf(RecordedLayout other) {
+    Map<String, RecordedGroup> allGroups = new HashMap<>(other.groups);
+    allGroups.putAll(groups);
+    Map<String, RecordedTable> all = new HashMap<>(other.listed);
+    all.putAll(listed);
+    return new RecordedLayout(allGroups, all);
+  }
+
+  void store(String prefix, Properties entries) {
+    groups.forEach(
+        (name, group) ->
+            group.store(name.isEmpty() ? prefix : prefix + "group." + name + ".", entries));
+    listed.values().forEach(table -> table.store(prefix, entries));
+  }
+
+  static RecordedLayout load(String prefix, Properties entries) {
+    Map<String, RecordedGroup> groups =
+        new HashMap<>(Map.of("", RecordedGroup.load(prefix, entries)));
+    Map<String, RecordedTable> listed = new HashMap<>();
+    for (String entry : entries.stringPropertyNames()) {
+      if (entry.startsWith(prefix + "table.")) {
+        String name = entry.substring((prefix + "table.").length());
+        listed.put(name, RecordedTable.load(prefix, name, entries));
+      } else if (entry.startsWith(prefix + "group.") && entry.endsWith(".db-count")) {
+        String name = entry.substring((prefix + "group.").length(), entry.lastIndexOf('.'));
+        groups.put(name, RecordedGroup.load(prefix + "group." + name + ".", entries));
+      }
+    }
+    return new RecordedLayout(groups, listed);
+  }
+
+  @Override
+  public String toString() {
+    return Stream.concat(
+            groups.entrySet().stream()
+                .map(
+                    group ->
+                        group.getKey().isEmpty()
+                            ? group.getValue().toString()
+                            : "group " + group.getKey() + " (" + group.getValue() + ")"),
+            listed.values().stream().map(RecordedTable::toString))
+        .collect(joining(", "));
+  }
+}
