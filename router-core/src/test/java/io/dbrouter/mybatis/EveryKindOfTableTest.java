@@ -204,9 +204,9 @@ class EveryKindOfTableTest {
   }
 
   @Test
-  void aMistakeNamesItsProperty() {
+  void anUnknownUnitIsRefusedWithTheKnownOnes() {
     assertThatThrownBy(() -> start(table -> table.period("made_on", ChronoUnit.WEEKS)))
         .isInstanceOf(RoutingException.class)
-        .hasMessageContainingAll("db-router.tables.note.period.unit", "day, month or year");
+        .hasMessageContainingAll("WEEKS", "DAYS, MONTHS or YEARS");
   }
 }
