@@ -60,7 +60,7 @@ public record DdlStatement(
 
   public static List<DdlStatement> parse(String script, Dialect dialect, Topology topology) {
     if (Dump.isOne(script)) {
-      return new Dump(dialect, topology).statements(script);
+      return Dump.parse(script, dialect, topology);
     }
     // Read whole first, so that a refusal counts its lines from the top of the script.
     Syntax syntax = Analysis.of(script, dialect, topology).syntax();

@@ -3,7 +3,6 @@ package io.dbrouter.internal.schema;
 import static java.util.stream.Collectors.joining;
 
 import io.dbrouter.internal.dialect.Dialect;
-import io.dbrouter.internal.dialect.shape.Renaming;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.schema.DumpReader.Piece;
@@ -19,7 +18,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,11 +28,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Dump {
   private static final Logger log = LoggerFactory.getLogger(Dump.class);
-  private static final Pattern OF_MYSQL =
-      Pattern.compile("(?m)^\uFEFF?(-- (MySQL|MariaDB) dump|/\\*!40101 SET )");
-  private static final Pattern OF_POSTGRESQL =
-      Pattern.compile(
-          "(?m)^\uFEFF?(-- PostgreSQL database dump|SELECT pg_catalog\\.set_config\\('search_path', '')");
+  private static final List<DumpFormat> FORMATS = List.of(new MySqlDump(), new PostgresDump());
   private static final Pattern ROWS =
       Pattern.compile("(?m)^(-- Dumping data for table |-- Data for Name: |COPY .* FROM stdin;)");
   private static final Pattern CHOICE = Pattern.compile("(?m)^(USE `.*`|\\\\connect .*)");
@@ -45,6 +39,7 @@ final class Dump {
   private static final Set<String> ALTERED = Tokens.words("TABLE SEQUENCE DOMAIN INDEX");
   private static final Set<String> ROUTINES = Tokens.words("FUNCTION PROCEDURE AGGREGATE");
 
+  private final DumpFormat format;
   private final Dialect dialect;
   private final Topology topology;
 
@@ -53,37 +48,39 @@ final class Dump {
 
   private final Set<String> missingRoutines = new HashSet<>();
 
-  Dump(Dialect dialect, Topology topology) {
-    this.dialect = dialect;
+  private Dump(DumpFormat format, Topology topology) {
+    this.format = format;
+    this.dialect = format.dialect();
     this.topology = topology;
   }
 
   static boolean isOne(String script) {
-    return OF_MYSQL.matcher(script).find() || OF_POSTGRESQL.matcher(script).find();
+    return FORMATS.stream().anyMatch(format -> format.matches(script));
   }
 
-  List<DdlStatement> statements(String dump) {
-    checkUsable(dump);
+  /** For a script that {@link #isOne is one}. */
+  static List<DdlStatement> parse(String dump, Dialect dialect, Topology topology) {
+    List<DumpFormat> formats = FORMATS.stream().filter(format -> format.matches(dump)).toList();
+    checkUsable(dump, formats, dialect);
+    return new Dump(formats.get(0), topology).statements(dump);
+  }
+
+  private List<DdlStatement> statements(String dump) {
     List<Piece> kept = new ArrayList<>();
     for (Piece piece : DumpReader.read(dump, dialect)) {
       if (!isLeftOut(piece.tokens(), kept.isEmpty())) {
         kept.add(portable(piece));
       }
     }
-    List<Piece> pieces =
-        new ArrayList<>(
-            dialect == Dialect.MYSQL
-                ? MySqlDump.inOrder(kept)
-                : PostgresDump.withCountersInline(kept, topology));
+    List<Piece> pieces = new ArrayList<>(format.arrange(kept, topology));
     while (pieces.removeIf(this::cannotWork)) {
       // What is left out may be needed by something earlier in the dump.
     }
     return pieces.stream().map(this::statement).toList();
   }
 
-  private void checkUsable(String dump) {
-    if ((dialect != Dialect.MYSQL && OF_MYSQL.matcher(dump).find())
-        || (dialect != Dialect.POSTGRESQL && OF_POSTGRESQL.matcher(dump).find())) {
+  private static void checkUsable(String dump, List<DumpFormat> formats, Dialect dialect) {
+    if (formats.stream().anyMatch(format -> format.dialect() != dialect)) {
       throw refusal("It is a dump from another kind of database. Give one from the kind in use.");
     } else if (ROWS.matcher(dump).find()) {
       throw refusal(
@@ -103,8 +100,7 @@ final class Dump {
       return !tokens.isAny(1, ALTERED)
           || tokens.are(tokens.size() - 3, "OWNER", "TO")
           || tokens.is(tokens.size() - 1, "KEYS")
-          // pg_dump --clean begins by dropping constraints and defaults.
-          || (atHead && dialect == Dialect.POSTGRESQL && tokens.find("DROP", 0) >= 0);
+          || (atHead && format.clearsAway(tokens));
     }
     return tokens.isAny(0, LEFT_OUT)
         || tokens.is(DdlStatement.object(tokens), "DATABASE")
@@ -112,16 +108,8 @@ final class Dump {
         || (tokens.is(0, "COMMENT") && !tokens.is(2, "TABLE") && !tokens.is(2, "COLUMN"));
   }
 
-  /** Without the dumped server's account and schema. */
   private Piece portable(Piece piece) {
-    String sql = piece.tokens().sql();
-    return new Piece(
-        piece.place(),
-        Tokens.of(
-            dialect == Dialect.MYSQL
-                ? sql.replaceFirst("DEFINER=`[^`]*`@`[^`]*`", "")
-                : Renaming.withoutSchema(sql, "public", dialect),
-            dialect));
+    return new Piece(piece.place(), Tokens.of(format.portable(piece.tokens().sql()), dialect));
   }
 
   /** Whether it is left out because of the shards. It is then noted, and warned of. */
@@ -213,20 +201,13 @@ final class Dump {
     DdlStatement statement =
         DdlStatement.of(piece.place(), Analysis.of(tokens.sql(), dialect, topology));
     // No dump changes what it has created, so such an ALTER was added by hand.
-    boolean changes =
-        tokens.is(0, "ALTER")
-            && (dialect == Dialect.MYSQL
-                || Stream.of("DROP", "TYPE", "RENAME").anyMatch(word -> tokens.find(word, 0) >= 0));
+    boolean changes = tokens.is(0, "ALTER") && !format.mayHaveWritten(tokens);
     return object < 0 || changes ? statement : statement.repeatable();
   }
 
   private DdlStatement viewOrRoutine(Piece piece, boolean isView) {
     String sql = piece.tokens().sql();
-    // A dump defines functions before the tables that they use.
-    String text =
-        isView || dialect != Dialect.POSTGRESQL
-            ? sql
-            : "SELECT set_config('check_function_bodies', 'off', true); " + sql;
+    String text = isView ? sql : format.routine(sql);
     // A view goes where unlisted tables go, and a routine where types go.
     Analysis alike =
         Analysis.of(isView ? "SELECT 1 FROM db_router_view" : "SELECT 1", dialect, topology);

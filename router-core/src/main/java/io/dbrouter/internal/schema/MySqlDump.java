@@ -4,19 +4,38 @@ import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.schema.DumpReader.Piece;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Tokens;
+import io.dbrouter.internal.topology.Topology;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** mysqldump sorts by name, and relies on checks that it turns off and on stand-ins for views. */
-final class MySqlDump {
-  private MySqlDump() {}
+final class MySqlDump implements DumpFormat {
+  private static final Pattern MARKS =
+      Pattern.compile("(?m)^\uFEFF?(-- (MySQL|MariaDB) dump|/\\*!40101 SET )");
+
+  @Override
+  public Dialect dialect() {
+    return Dialect.MYSQL;
+  }
+
+  @Override
+  public boolean matches(String script) {
+    return MARKS.matcher(script).find();
+  }
+
+  @Override
+  public String portable(String sql) {
+    return sql.replaceFirst("DEFINER=`[^`]*`@`[^`]*`", "");
+  }
 
   /** With the foreign keys after all tables, and each view after those that it reads. */
-  static List<Piece> inOrder(List<Piece> pieces) {
+  @Override
+  public List<Piece> arrange(List<Piece> pieces, Topology topology) {
     List<Piece> ordered = new ArrayList<>();
     List<Piece> foreignKeys = new ArrayList<>();
     Map<String, Piece> views = new LinkedHashMap<>();

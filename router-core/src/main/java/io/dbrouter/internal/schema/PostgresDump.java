@@ -1,6 +1,7 @@
 package io.dbrouter.internal.schema;
 
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.shape.Renaming;
 import io.dbrouter.internal.schema.DumpReader.Piece;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Tokens;
@@ -11,13 +12,48 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** pg_dump writes a column's counter as statements of its own, which name one sequence. */
-final class PostgresDump {
-  private PostgresDump() {}
+final class PostgresDump implements DumpFormat {
+  private static final Pattern MARKS =
+      Pattern.compile(
+          "(?m)^\uFEFF?(-- PostgreSQL database dump|SELECT pg_catalog\\.set_config\\('search_path', '')");
+
+  @Override
+  public Dialect dialect() {
+    return Dialect.POSTGRESQL;
+  }
+
+  @Override
+  public boolean matches(String script) {
+    return MARKS.matcher(script).find();
+  }
+
+  /** pg_dump --clean begins by dropping constraints and defaults. */
+  @Override
+  public boolean clearsAway(Tokens alter) {
+    return alter.find("DROP", 0) >= 0;
+  }
+
+  @Override
+  public boolean mayHaveWritten(Tokens alter) {
+    return Stream.of("DROP", "TYPE", "RENAME").noneMatch(word -> alter.find(word, 0) >= 0);
+  }
+
+  @Override
+  public String portable(String sql) {
+    return Renaming.withoutSchema(sql, "public", Dialect.POSTGRESQL);
+  }
+
+  @Override
+  public String routine(String definition) {
+    return "SELECT set_config('check_function_bodies', 'off', true); " + definition;
+  }
 
   /** With each counter in its column's definition, so that every physical table gets its own. */
-  static List<Piece> withCountersInline(List<Piece> pieces, Topology topology) {
+  @Override
+  public List<Piece> arrange(List<Piece> pieces, Topology topology) {
     List<Piece> rest = new ArrayList<>(pieces);
     Map<List<String>, String> counters = new HashMap<>();
     for (Piece piece : pieces) {
