@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.internal.connection.Failures;
+import io.dbrouter.internal.dialect.MySqlMoves;
 import io.dbrouter.internal.topology.Tables;
 import io.dbrouter.internal.topology.record.Fence;
 import io.dbrouter.internal.topology.record.RecordTable;
@@ -212,11 +213,11 @@ record MySqlLive(Site site) implements LiveFlavor {
   @Override
   public void write(boolean hasReferences, Runnable changes) {
     with(
-        Fence.MYSQL_STATED
+        MySqlMoves.STATED
             + " = "
             + TOOL
             + ", foreign_key_checks = 0, innodb_lock_wait_timeout = 1, wait_timeout = 5",
-        Fence.MYSQL_STATED
+        MySqlMoves.STATED
             + " = NULL, foreign_key_checks = 1, innodb_lock_wait_timeout = DEFAULT, wait_timeout = 604800",
         () ->
             site.transact(

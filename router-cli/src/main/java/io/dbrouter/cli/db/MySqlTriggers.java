@@ -3,6 +3,7 @@ package io.dbrouter.cli.db;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import io.dbrouter.internal.dialect.MySqlMoves;
 import io.dbrouter.internal.topology.record.Fence;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -75,9 +76,9 @@ final class MySqlTriggers {
                 name,
                 moment,
                 table,
-                Fence.MYSQL_STATED,
+                MySqlMoves.STATED,
                 LiveFlavor.TOOL,
-                Fence.MYSQL_LOCKED_EPOCH,
+                MySqlMoves.lockedEpoch(Fence.ROWS),
                 body));
   }
 

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.internal.connection.Failures;
+import io.dbrouter.internal.dialect.PostgresMoves;
 import io.dbrouter.internal.topology.Tables;
-import io.dbrouter.internal.topology.record.Fence;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -218,8 +218,7 @@ record PostgresLive(Site site) implements LiveFlavor {
         () -> {
           site.execute(
               "SET LOCAL %s = %s; SET LOCAL lock_timeout = 500; SET LOCAL idle_in_transaction_session_timeout = 5000; %s"
-                  .formatted(
-                      Fence.POSTGRESQL_STATED, TOOL, hasReferences ? WITHOUT_REFERENCES : ""));
+                  .formatted(PostgresMoves.STATED, TOOL, hasReferences ? WITHOUT_REFERENCES : ""));
           changes.run();
           return true;
         });
@@ -252,7 +251,7 @@ record PostgresLive(Site site) implements LiveFlavor {
   public List<String> closeGate(Duration wait) {
     return List.of(
         "SET LOCAL lock_timeout = %s; SET LOCAL idle_in_transaction_session_timeout = %s; SELECT pg_advisory_xact_lock(%s)"
-            .formatted(wait.toMillis(), Gate.MOST_IDLE.toMillis(), Fence.POSTGRESQL_LOCK));
+            .formatted(wait.toMillis(), Gate.MOST_IDLE.toMillis(), PostgresMoves.LOCK));
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.dbrouter.cli.db;
 
 import static java.util.stream.Collectors.joining;
 
+import io.dbrouter.internal.dialect.PostgresMoves;
 import io.dbrouter.internal.topology.record.Fence;
 import java.util.List;
 
@@ -37,7 +38,7 @@ final class PostgresTriggers {
             name(capture),
             capture.shape().sql(),
             body(capture),
-            Fence.POSTGRESQL_STATED,
+            PostgresMoves.STATED,
             LiveFlavor.TOOL);
   }
 
@@ -69,10 +70,10 @@ final class PostgresTriggers {
           RETURN NULL;
         END"""
         .formatted(
-            Fence.POSTGRESQL_STATED,
+            PostgresMoves.STATED,
             capture.role() == Capture.Role.NEW,
-            Fence.POSTGRESQL_LOCK,
-            Fence.POSTGRESQL_FRESH_EPOCH,
+            PostgresMoves.LOCK,
+            PostgresMoves.freshEpoch(Fence.ROWS),
             hasLeft(capture),
             isCascade(capture),
             REFUSE,

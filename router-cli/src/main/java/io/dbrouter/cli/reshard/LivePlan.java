@@ -7,7 +7,7 @@ import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.Remarks;
 import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Text;
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.topology.Coverage;
 import io.dbrouter.internal.topology.LogicalTable;
 import io.dbrouter.internal.topology.Table;
@@ -46,7 +46,7 @@ final class LivePlan {
   LivePlan(LayoutChange change, Records records) {
     this.change = change;
     this.flows = Flow.of(change);
-    if (change.all().get(0).dialect() == Dialect.H2) {
+    if (!change.all().get(0).dialect().has(Trait.LIVE_MOVES)) {
       obstacles.add(
           "H2 lacks the triggers and locks that a live move needs. It works on MySQL and PostgreSQL.");
       return;

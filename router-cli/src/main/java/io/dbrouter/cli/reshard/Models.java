@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.dbrouter.cli.db.DatabaseFailure;
 import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.schema.SiteTable;
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.dialect.shape.Definitions;
 import io.dbrouter.internal.dialect.shape.Renaming;
 import io.dbrouter.internal.topology.LogicalTable;
@@ -143,7 +143,7 @@ record Models(LayoutChange change) {
   /** The suffix in the letter case that the database gives it. */
   private String spelled(LogicalTable table, SiteTable place, String stem) {
     String folded = place.name().substring(stem.length());
-    if (place.site().dialect() != Dialect.MYSQL) {
+    if (place.site().dialect().has(Trait.ALWAYS_FOLDS_TABLE_NAMES)) {
       return stem.equals(stem.toUpperCase(Locale.ROOT)) ? folded.toUpperCase(Locale.ROOT) : folded;
     }
     return change.to().topology().groupOf(table).names().suffixes().stream()

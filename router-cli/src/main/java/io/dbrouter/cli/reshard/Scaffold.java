@@ -11,7 +11,7 @@ import io.dbrouter.cli.db.UniqueKey;
 import io.dbrouter.cli.schema.Digest;
 import io.dbrouter.cli.schema.SiteTable;
 import io.dbrouter.cli.support.Finding;
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.topology.Transition;
 import io.dbrouter.internal.topology.record.RecordTable;
 import java.util.Collection;
@@ -132,7 +132,7 @@ record Scaffold(Live live) {
 
   /** Whether a move has left anything in a database that has a record. */
   static boolean isLeftIn(Site site) {
-    return site.dialect() != Dialect.H2
+    return site.dialect().has(Trait.LIVE_MOVES)
         && (Fences.epoch(site).isPresent() || !tables(site).isEmpty());
   }
 

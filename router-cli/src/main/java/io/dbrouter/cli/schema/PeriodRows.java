@@ -6,7 +6,6 @@ import io.dbrouter.cli.db.Site;
 import io.dbrouter.cli.support.Text;
 import io.dbrouter.internal.connection.PeriodDdl;
 import io.dbrouter.internal.connection.TimeColumnReader;
-import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.plan.TimeColumn;
 import io.dbrouter.internal.topology.PeriodTable;
@@ -71,8 +70,6 @@ final class PeriodRows {
             period
                 .atStartOfDay(requireNonNull(table.period().zone()))
                 .withZoneSameInstant(ZoneOffset.UTC));
-    return site.dialect() == Dialect.MYSQL
-        ? "TIMESTAMP '" + utc + "'"
-        : "TIMESTAMP WITH TIME ZONE '" + utc + "+00:00'";
+    return site.dialect().spelling().instant(utc);
   }
 }

@@ -1,6 +1,6 @@
 package io.dbrouter.internal.connection;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.sql.Jdbc;
 import io.dbrouter.internal.topology.record.Epoch;
 import io.dbrouter.internal.topology.record.Fence;
@@ -235,7 +235,7 @@ public final class Binding {
 
   /** Brings out what would make a commit fail, or on PostgreSQL silently roll back. */
   void prepareToCommit() throws SQLException {
-    boolean defers = database.dialect() == Dialect.POSTGRESQL && !mode.autoCommit();
+    boolean defers = database.dialect().has(Trait.DEFERRED_CONSTRAINTS) && !mode.autoCommit();
     try (Statement statement = connection.createStatement()) {
       statement.execute(defers ? "SET CONSTRAINTS ALL IMMEDIATE" : "SELECT 1");
     } catch (SQLException e) {

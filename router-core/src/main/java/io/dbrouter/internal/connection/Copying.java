@@ -24,12 +24,10 @@ public final class Copying implements AutoCloseable {
   /** Until it is closed, the session may write to every database. */
   public static Copying begin(Session session) throws SQLException {
     Database first = session.firstDatabase();
-    if (first.dialect() == Dialect.H2 && !session.hasWritten(first)) {
+    Dialect dialect = first.dialect();
+    if (dialect.server().prepareCopyLock().isPresent() && !session.hasWritten(first)) {
       Inquiries.aside(
-          session,
-          first,
-          Mode.POOL_ISOLATION,
-          connection -> CopyLock.prepare(connection, Dialect.H2));
+          session, first, Mode.POOL_ISOLATION, connection -> CopyLock.prepare(connection, dialect));
     }
     Copying copying = new Copying(session);
     try {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.topology.Names;
@@ -107,9 +108,9 @@ public record Databases(List<Database> shards, Database defaultDatabase) {
   }
 
   /** False also while no database has been reached. */
-  public boolean isH2() {
+  public boolean rulesOutLiveMoves() {
     Product product = defaultDatabase.product();
-    return product.isKnown() && product.dialect() == Dialect.H2;
+    return product.isKnown() && !product.dialect().has(Trait.LIVE_MOVES);
   }
 
   public Dialect dialect() throws SQLException {
@@ -122,7 +123,7 @@ public record Databases(List<Database> shards, Database defaultDatabase) {
       from.connect().close();
     }
     Database.Address own = requireNonNull(from.address());
-    if (dialect() == Dialect.MYSQL) {
+    if (dialect().has(Trait.SCHEMA_IS_DATABASE)) {
       return !prefix.equalsIgnoreCase(requireNonNullElse(own.catalog(), own.schema()));
     }
     // Any other schema is one that every database may have.

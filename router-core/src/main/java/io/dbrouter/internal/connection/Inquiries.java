@@ -1,6 +1,6 @@
 package io.dbrouter.internal.connection;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -17,7 +17,7 @@ public final class Inquiries {
       return aside(session, database, Mode.POOL_ISOLATION, question);
     }
     held.markUsedIdly();
-    if (!session.inTransaction() || database.dialect() != Dialect.POSTGRESQL) {
+    if (!session.inTransaction() || !database.dialect().has(Trait.FAILURE_ENDS_TRANSACTION)) {
       return question.run(held.connection());
     }
     Savepoint before = held.connection().setSavepoint();
@@ -62,7 +62,7 @@ public final class Inquiries {
     Binding held = session.holdings().find(database);
     if (held == null
         || (session.inTransaction()
-            && (database.dialect() == Dialect.MYSQL
+            && (database.dialect().has(Trait.SNAPSHOT_FOR_READS_ONLY)
                 || held.isolation() > Connection.TRANSACTION_READ_COMMITTED))) {
       return outside(session, database, question);
     }
@@ -80,7 +80,7 @@ public final class Inquiries {
       throws SQLException {
     Binding held = session.holdings().find(database);
     session.layout().checkBeforeSearch(database);
-    if (database.dialect() != Dialect.MYSQL) {
+    if (!database.dialect().has(Trait.SNAPSHOT_FOR_READS_ONLY)) {
       if (held != null) {
         held.checkRecordForStatement(false);
         search.run(held.connection());

@@ -3,6 +3,7 @@ package io.dbrouter.internal.connection;
 import static java.util.Objects.requireNonNullElse;
 
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.TypeRules;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.plan.KeyColumn;
 import java.math.BigInteger;
@@ -15,18 +16,14 @@ import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Asks a database about a key column, reading no rows. */
 public final class KeyColumnReader {
   private static final Map<String, Integer> MYSQL_INTEGER_BITS =
       Map.of("TINYINT", 8, "SMALLINT", 16, "MEDIUMINT", 24, "INT", 32, "BIGINT", 64);
-
-  /** An enum is reported as text too, but takes no other values than its own. */
-  private static final Pattern FREE_TEXT = Pattern.compile("(?i).*(char|text).*");
 
   private KeyColumnReader() {}
 
@@ -40,17 +37,16 @@ public final class KeyColumnReader {
       for (int i = 1; i <= columns.getColumnCount(); i++) {
         String name = columns.getColumnName(i);
         if (name.equalsIgnoreCase(column)) {
-          String type = columns.getColumnTypeName(i);
-          if (isMySql(connection)) {
-            type = type.replace("INTEGER", "INT"); // MariaDB's driver spells it out
-          }
+          TypeRules types =
+              Dialect.ofProduct(connection.getMetaData().getDatabaseProductName()).types();
+          String type = types.typeName(columns.getColumnTypeName(i));
           KeyColumn.Kind kind = kind(columns.getColumnType(i), type);
           return new KeyColumn(
               name,
               kind,
               i - 1,
               kind == KeyColumn.Kind.TEXT
-                  && isFreeText(connection, type)
+                  && types.isFreeText(type)
                   && ignoresCase(connection, physical, name),
               "YES"
                   .equals(
@@ -63,7 +59,7 @@ public final class KeyColumnReader {
                       .equals(
                           describe(
                               connection, columns.getTableName(i), name, "IS_GENERATEDCOLUMN")),
-              isMySql(connection) && columns.isAutoIncrement(i) && replacesZero(connection),
+              columns.isAutoIncrement(i) && replacesZero(connection, types),
               capacity(kind, type, columns.getPrecision(i) - columns.getScale(i)));
         }
         names.add(name);
@@ -105,20 +101,6 @@ public final class KeyColumnReader {
     };
   }
 
-  private static Dialect dialect(Connection connection) throws SQLException {
-    return Dialect.ofProduct(connection.getMetaData().getDatabaseProductName());
-  }
-
-  private static boolean isMySql(Connection connection) throws SQLException {
-    return dialect(connection) == Dialect.MYSQL;
-  }
-
-  private static boolean isFreeText(Connection connection, String type) throws SQLException {
-    return dialect(connection) == Dialect.POSTGRESQL
-        ? Set.of("varchar", "text", "bpchar", "citext").contains(type)
-        : !type.startsWith("ENUM") && FREE_TEXT.matcher(type).matches();
-  }
-
   private static Predicate<String> capacity(KeyColumn.Kind kind, String type, int digits) {
     Integer bits = MYSQL_INTEGER_BITS.get(type.replace(" UNSIGNED", ""));
     if (kind != KeyColumn.Kind.NUMERIC) {
@@ -134,9 +116,9 @@ public final class KeyColumnReader {
     };
   }
 
-  private static boolean replacesZero(Connection connection) throws SQLException {
-    return hasRows(
-        connection, "SELECT 1 FROM DUAL WHERE @@sql_mode NOT LIKE '%NO_AUTO_VALUE_ON_ZERO%'");
+  private static boolean replacesZero(Connection connection, TypeRules types) throws SQLException {
+    Optional<String> query = types.replacesZero();
+    return query.isPresent() && hasRows(connection, query.get());
   }
 
   /** A union takes the column's collation, which drivers do not report. */

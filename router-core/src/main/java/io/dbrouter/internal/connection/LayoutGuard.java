@@ -2,8 +2,8 @@ package io.dbrouter.internal.connection;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.dialect.Fault;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.plan.Request;
@@ -231,7 +231,8 @@ public final class LayoutGuard {
       throw markOvertaken();
     } else {
       boolean holdsReads =
-          standing.state() == LayoutRecord.State.ALTERING && shard.dialect() == Dialect.MYSQL;
+          standing.state() == LayoutRecord.State.ALTERING
+              && shard.dialect().has(Trait.DDL_DEADLOCKS_WITH_READERS);
       checkFence(
           binding,
           shard,

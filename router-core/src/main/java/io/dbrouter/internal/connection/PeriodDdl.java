@@ -2,6 +2,7 @@ package io.dbrouter.internal.connection;
 
 import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.dialect.ServerRules;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.sql.Jdbc;
 import io.dbrouter.internal.topology.PeriodTable;
 import java.sql.Connection;
@@ -53,7 +54,7 @@ public final class PeriodDdl {
 
   /** On PostgreSQL, others see all of the DDL or none. The other products commit each statement. */
   static <T> T asOneStep(Connection connection, Dialect dialect, Work<T> ddl) throws SQLException {
-    if (dialect != Dialect.POSTGRESQL) {
+    if (!dialect.has(Trait.TRANSACTIONAL_DDL)) {
       return ddl.run(connection);
     }
     connection.setAutoCommit(false);

@@ -1,6 +1,8 @@
 package io.dbrouter.internal.connection;
 
 import io.dbrouter.internal.connection.PeriodTables.Site;
+import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.plan.Periods;
 import io.dbrouter.internal.plan.Request;
@@ -123,11 +125,10 @@ final class PeriodView implements Periods {
    * PostgreSQL none is. On H2 the repetition would wait for the caller's own locks.
    */
   private boolean mayNeedFinishing(Site site) throws SQLException {
-    return switch (site.database().dialect()) {
-      case MYSQL -> true;
-      case POSTGRESQL -> false;
-      case H2 -> !session.hasWritten(site.database());
-    };
+    Dialect dialect = site.database().dialect();
+    return !dialect.has(Trait.TRANSACTIONAL_DDL)
+        && !(dialect.has(Trait.REPEATED_DDL_WAITS_FOR_WRITERS)
+            && session.hasWritten(site.database()));
   }
 
   @Override

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.PartialCommitException;
 import io.dbrouter.RoutingException;
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.sql.SessionUse;
 import java.sql.Connection;
@@ -366,10 +366,11 @@ public final class Session {
     }
     int level = binding.isolation();
     // MySQL's default level detects no lost update anyway.
-    boolean mysqlDefault =
-        mode.isolation() == Mode.POOL_ISOLATION && binding.database.dialect() == Dialect.MYSQL;
+    boolean laxDefault =
+        mode.isolation() == Mode.POOL_ISOLATION
+            && binding.database.dialect().has(Trait.SNAPSHOT_FOR_READS_ONLY);
     if (level > Connection.TRANSACTION_REPEATABLE_READ
-        || (level == Connection.TRANSACTION_REPEATABLE_READ && !mysqlDefault)) {
+        || (level == Connection.TRANSACTION_REPEATABLE_READ && !laxDefault)) {
       throw doom(
           "This transaction read "
               + binding.database

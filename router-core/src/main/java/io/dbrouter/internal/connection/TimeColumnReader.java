@@ -1,6 +1,7 @@
 package io.dbrouter.internal.connection;
 
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.plan.TimeColumn;
 import io.dbrouter.internal.topology.PeriodTable;
@@ -69,7 +70,7 @@ public final class TimeColumnReader {
       case "DATE" -> TimeColumn.Kind.DATE;
       case "DATETIME" -> TimeColumn.Kind.LOCAL;
       case "TIMESTAMP" ->
-          dialect == Dialect.MYSQL ? TimeColumn.Kind.INSTANT : TimeColumn.Kind.LOCAL;
+          dialect.has(Trait.TIMESTAMP_IS_INSTANT) ? TimeColumn.Kind.INSTANT : TimeColumn.Kind.LOCAL;
       case "TIMESTAMPTZ", "TIMESTAMP WITH TIME ZONE" -> TimeColumn.Kind.INSTANT;
       default -> null;
     };
@@ -84,16 +85,10 @@ public final class TimeColumnReader {
       int position,
       String property)
       throws SQLException {
-    String changesItself =
-        switch (dialect) {
-          case MYSQL -> "LOWER(extra) LIKE '%on update%' OR generation_expression <> ''";
-          case POSTGRESQL -> "is_generated = 'ALWAYS'";
-          case H2 -> "is_generated = 'ALWAYS' OR column_on_update IS NOT NULL";
-        };
     try (PreparedStatement query =
         connection.prepareStatement(
             "SELECT datetime_precision, column_default, "
-                + changesItself
+                + dialect.types().changesItself()
                 + " FROM information_schema.columns WHERE table_schema = "
                 + dialect.server().ownSchema()
                 + " AND table_name = ? AND column_name = ?")) {
@@ -111,15 +106,12 @@ public final class TimeColumnReader {
               "Name a column that is not generated and has no ON UPDATE.");
         }
         String byDefault = row.getString(2);
-        // MySQL leaves out the quotes of a literal.
-        boolean bare =
-            dialect == Dialect.MYSQL && byDefault != null && byDefault.matches("[\\d :.-]+");
         return new TimeColumn(
             dialect.quote(name),
             kind,
             position,
             row.getInt(1),
-            bare ? "'" + byDefault + "'" : byDefault,
+            byDefault == null ? null : dialect.types().timeDefault(byDefault),
             isInUniqueKey(connection, physical, name));
       }
     }

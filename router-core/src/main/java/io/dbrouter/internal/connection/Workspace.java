@@ -1,6 +1,6 @@
 package io.dbrouter.internal.connection;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -26,7 +26,8 @@ public final class Workspace implements AutoCloseable {
     if (!session.inTransaction()) {
       holdings.leaveHome();
     }
-    Mode mode = new Mode(database.dialect() != Dialect.POSTGRESQL, false, Mode.POOL_ISOLATION);
+    Mode mode =
+        new Mode(!database.dialect().has(Trait.TRANSACTIONAL_DDL), false, Mode.POOL_ISOLATION);
     Binding binding = holdings.addOwn(database, mode);
     Workspace workspace = new Workspace(holdings, binding.pin());
     try {

@@ -5,12 +5,52 @@ import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Set;
 
 /** The kinds of database whose SQL the router can read. */
 public enum Dialect {
   MYSQL(64),
   POSTGRESQL(63),
   H2(256);
+
+  private static final Rules OF_MYSQL =
+      new Rules(
+          MySqlSpelling.NOTATIONS,
+          MySqlRules.TRAITS,
+          new MySqlSpelling(),
+          new MySqlRules(),
+          new MySqlTypes(),
+          new MySqlSorting(),
+          new MySqlMoves());
+  private static final Rules OF_POSTGRESQL =
+      new Rules(
+          PostgresSpelling.NOTATIONS,
+          PostgresRules.TRAITS,
+          new PostgresSpelling(),
+          new PostgresRules(),
+          new PostgresTypes(),
+          new PostgresSorting(),
+          new PostgresMoves());
+
+  /** No move starts on H2, so it has no SQL of its own for one. */
+  private static final Rules OF_H2 =
+      new Rules(
+          H2Spelling.NOTATIONS,
+          H2Rules.TRAITS,
+          new H2Spelling(),
+          new H2Rules(),
+          new H2Types(),
+          new H2Sorting(),
+          new PostgresMoves());
+
+  private record Rules(
+      Set<Notation> notations,
+      Set<Trait> traits,
+      Spelling spelling,
+      ServerRules server,
+      TypeRules types,
+      SortRules sorting,
+      MoveRules moves) {}
 
   private final int longestName;
 
@@ -31,12 +71,41 @@ public enum Dialect {
     };
   }
 
-  public ServerRules server() {
+  private Rules rules() {
     return switch (this) {
-      case MYSQL -> new MySqlRules();
-      case POSTGRESQL -> new PostgresRules();
-      case H2 -> new H2Rules();
+      case MYSQL -> OF_MYSQL;
+      case POSTGRESQL -> OF_POSTGRESQL;
+      case H2 -> OF_H2;
     };
+  }
+
+  public boolean has(Notation notation) {
+    return rules().notations().contains(notation);
+  }
+
+  public boolean has(Trait trait) {
+    return rules().traits().contains(trait);
+  }
+
+  public Spelling spelling() {
+    return rules().spelling();
+  }
+
+  public ServerRules server() {
+    return rules().server();
+  }
+
+  public TypeRules types() {
+    return rules().types();
+  }
+
+  public SortRules sorting() {
+    return rules().sorting();
+  }
+
+  /** Only for a product that has {@link Trait#LIVE_MOVES}. */
+  public MoveRules moves() {
+    return rules().moves();
   }
 
   /** MariaDB reads as MYSQL. MySQL's driver calls it MySQL too, so only its version tells. */

@@ -4,11 +4,18 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 final class H2Rules implements ServerRules {
+  static final Set<Trait> TRAITS =
+      EnumSet.of(
+          Trait.ALWAYS_FOLDS_TABLE_NAMES,
+          Trait.REPEATED_DDL_WAITS_FOR_WRITERS,
+          Trait.LABELS_FROM_TEXT);
+
   private static final Map<Fault, Set<Integer>> CODES =
       Map.of(
           Fault.DUPLICATE, Set.of(42101, 42111, 42121, 90017, 90035, 90045, 90078, 90119),

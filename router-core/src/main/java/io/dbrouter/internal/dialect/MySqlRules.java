@@ -4,12 +4,34 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** Also for MariaDB. */
 final class MySqlRules implements ServerRules {
+  static final Set<Trait> TRAITS =
+      EnumSet.of(
+          Trait.SCHEMA_IS_DATABASE,
+          Trait.INDEX_NAMES_PER_TABLE,
+          Trait.DDL_DEADLOCKS_WITH_READERS,
+          Trait.SNAPSHOT_FOR_READS_ONLY,
+          Trait.LIVE_MOVES,
+          Trait.ABORTABLE_CONNECTIONS,
+          Trait.ONE_STREAM_PER_CONNECTION,
+          Trait.ONE_KEY_PER_UPSERT,
+          Trait.LABELS_FROM_TEXT,
+          Trait.TEMPORARY_TABLE_ONCE_PER_QUERY,
+          Trait.VIEWS_REFUSE_INDEX_HINTS,
+          Trait.FUNCTION_OF_GROUP_NEEDS_ANY_VALUE,
+          Trait.BOOLEAN_IS_TINYINT,
+          Trait.ENUMS_HAVE_COLLATIONS,
+          Trait.CAST_TO_CHAR_KEEPS_TEXT,
+          Trait.HIDDEN_QUOTIENT_DIGITS,
+          Trait.TIMESTAMP_IS_INSTANT,
+          Trait.DATE_COLUMNS_ROUND);
+
   private static final Map<Fault, Set<Integer>> CODES =
       Map.of(
           Fault.DUPLICATE, Set.of(1007, 1050, 1060, 1061, 1068, 1304, 1359, 1826, 3822),

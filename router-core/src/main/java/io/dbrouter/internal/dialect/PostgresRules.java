@@ -4,11 +4,23 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 final class PostgresRules implements ServerRules {
+  static final Set<Trait> TRAITS =
+      EnumSet.of(
+          Trait.ALWAYS_FOLDS_TABLE_NAMES,
+          Trait.TRANSACTIONAL_DDL,
+          Trait.FAILURE_ENDS_TRANSACTION,
+          Trait.DEFERRED_CONSTRAINTS,
+          Trait.LIVE_MOVES,
+          Trait.ABORTABLE_CONNECTIONS,
+          Trait.UNGROUPED_COLUMNS_NEED_PRIMARY_KEY,
+          Trait.UNION_KEEPS_TYPES);
+
   private static final Map<Fault, Set<String>> STATES =
       Map.of(
           Fault.DUPLICATE, Set.of("42P06", "42P07", "42P16", "42701", "42710", "42723"),
@@ -25,6 +37,11 @@ final class PostgresRules implements ServerRules {
   public String tablesLike() {
     return "SELECT c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
         + " WHERE n.nspname = CURRENT_SCHEMA AND c.relkind IN ('r', 'p') AND LOWER(c.relname) LIKE ?";
+  }
+
+  @Override
+  public boolean isSystemTable(String name) {
+    return name.regionMatches(true, 0, "pg_", 0, 3);
   }
 
   @Override

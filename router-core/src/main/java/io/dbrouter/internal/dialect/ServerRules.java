@@ -21,6 +21,11 @@ public sealed interface ServerRules permits MySqlRules, PostgresRules, H2Rules {
         + " AND table_type = 'BASE TABLE' AND LOWER(table_name) LIKE ?";
   }
 
+  /** Whether a table that is named with no schema may be one of the server's own. */
+  default boolean isSystemTable(String name) {
+    return false;
+  }
+
   /** A query for the database's default collation, where results do not tell it. */
   String defaultCollation();
 
@@ -32,7 +37,7 @@ public sealed interface ServerRules permits MySqlRules, PostgresRules, H2Rules {
 
   String setRowLockWait(long millis);
 
-  /** Whether that setting ends with the transaction. */
+  /** Whether SET LOCAL makes a setting end with the transaction, as that one then does. */
   default boolean hasLocalSettings() {
     return false;
   }

@@ -1,6 +1,10 @@
 /**
- * What differs between MySQL, PostgreSQL and H2. Each has one class here for its locks, errors and
- * arithmetic, one in {@code shape} for its DDL, and one in {@code transfer} for its values.
+ * What differs between MySQL, PostgreSQL and H2. Other packages name no product: they ask a {@code
+ * Dialect} whether it has a {@code Notation} or a {@code Trait}, or ask for its rules.
+ *
+ * <p>Each product has one class here for its SQL, one for its locks, errors and arithmetic, one for
+ * its types, one for its sorting and, if it can move live, one for that. It has one in {@code
+ * shape} for its DDL, and one in {@code transfer} for its values.
  */
 @NullMarked
 package io.dbrouter.internal.dialect;

@@ -138,7 +138,7 @@ public final class Engine {
 
   @SuppressWarnings("FutureReturnValueIgnored") // the task logs its own failures
   private void watchForMoves() {
-    if (recordTrust != null && !databases.isH2()) {
+    if (recordTrust != null && !databases.rulesOutLiveMoves()) {
       long beat = Instances.beat(recordTrust).toMillis();
       watcher.scheduleWithFixedDelay(presence::beat, beat, beat, TimeUnit.MILLISECONDS);
     }

@@ -6,6 +6,7 @@ import io.dbrouter.internal.connection.Inquiries;
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.connection.Workspace;
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.ValueKind;
 import io.dbrouter.internal.dialect.transfer.StagedColumn;
 import io.dbrouter.internal.dialect.transfer.Transfer;
 import io.dbrouter.internal.error.Refusal;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.Expr;
 import java.lang.reflect.Method;
@@ -84,7 +85,7 @@ final class GeneratedKeys implements Proxies.Handler {
     Change change = change(step);
     if (change == null || !change.upserts()) {
       return step.count != 0;
-    } else if (dialect != Dialect.MYSQL || change.assignments().isEmpty()) {
+    } else if (!dialect.has(Trait.ONE_KEY_PER_UPSERT) || change.assignments().isEmpty()) {
       return step.count == rowCount(step);
     }
     return rowCount(step) == 1 && step.count > 0 && step.alone;

@@ -1,6 +1,8 @@
 package io.dbrouter.internal.exec;
 
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
+import io.dbrouter.internal.dialect.ValueKind;
 import io.dbrouter.internal.sql.Fragment;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -18,13 +20,10 @@ final class Literals {
 
   /** The query that gives such a subquery's value as text. */
   static Fragment asText(Fragment subquery, ValueKind kind, Dialect dialect) {
-    // MySQL compares an average or a quotient by more digits than it shows.
-    String type =
-        dialect != Dialect.MYSQL ? "VARCHAR" : kind == ValueKind.EXACT ? "DECIMAL(65, 30)" : "CHAR";
     return new Fragment.Builder()
         .add("SELECT CAST((")
         .add(subquery)
-        .add(") AS " + type + ")")
+        .add(") AS " + dialect.spelling().textType(kind) + ")")
         .build();
   }
 
@@ -32,7 +31,7 @@ final class Literals {
   static boolean existFor(ValueKind kind, Dialect dialect) {
     return switch (kind) {
       case EXACT, FLOATING, DATE, TIMESTAMP -> true;
-      case INSTANT -> dialect != Dialect.MYSQL;
+      case INSTANT -> !dialect.has(Trait.TIMESTAMP_IS_INSTANT);
       default -> false;
     };
   }
@@ -50,9 +49,7 @@ final class Literals {
     } else if (kind == ValueKind.FLOATING) {
       return Optional.of(text)
           .filter(NUMBER.asMatchPredicate())
-          .map(
-              number ->
-                  "CAST('" + number + "' AS " + (dialect == Dialect.MYSQL ? "DOUBLE" : type) + ")");
+          .map(number -> "CAST('" + number + "' AS " + dialect.spelling().floatingType(type) + ")");
     }
     String prefix = kind == ValueKind.INSTANT ? "TIMESTAMP WITH TIME ZONE" : kind.name();
     return Optional.of(text).filter(Literals::isRealTime).map(time -> prefix + " '" + time + "'");

@@ -1,6 +1,7 @@
 package io.dbrouter.internal.exec;
 
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.ValueKind;
 import io.dbrouter.internal.plan.Merge;
 import java.math.BigDecimal;
 import java.sql.ResultSet;

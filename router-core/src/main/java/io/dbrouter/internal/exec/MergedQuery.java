@@ -2,6 +2,7 @@ package io.dbrouter.internal.exec;
 
 import io.dbrouter.internal.connection.Failures;
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.plan.Merge;
 import io.dbrouter.internal.plan.Plan;
@@ -10,7 +11,6 @@ import io.dbrouter.internal.topology.Tables;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.Types;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -93,14 +93,15 @@ final class MergedQuery {
     String byName = null;
     // A union loses types such as MySQL's ENUM, and matches the columns of a * only by position.
     if (chunks.size() < plan.parts().size()
-        && (merge.hasStar() || ordering.dialect() != Dialect.POSTGRESQL)) {
+        && (merge.hasStar() || !ordering.dialect().has(Trait.UNION_KEEPS_TYPES))) {
       List<Plan.Part> first = plan.parts().subList(0, 1);
       model = new ShardQuery(execution, first, () -> plan.sample(), 0, false).run(false);
       byName = merge.hasStar() ? namesIfDistinct(model.getMetaData(), ordering.dialect()) : null;
       boolean unfit =
           (merge.hasStar() && byName == null)
               || losesPadding(model.getMetaData(), ordering.dialect());
-      if (unfit && !(streams && sorted && ordering.dialect() == Dialect.MYSQL)) {
+      if (unfit
+          && !(streams && sorted && ordering.dialect().has(Trait.ONE_STREAM_PER_CONNECTION))) {
         chunks = plan.parts().stream().map(List::of).toList();
       } else if (bounded && losesPadding(model.getMetaData(), ordering.dialect())) {
         throw new Inexact("its tables cannot be streamed one by one", true);
@@ -145,20 +146,17 @@ final class MergedQuery {
       return plan.parts().stream().map(List::of).toList();
     }
     // MySQL streams only one result on a connection, and a sorted merge reads all at once.
-    boolean onePerDatabase = streams && sorted && dialect == Dialect.MYSQL;
+    boolean onePerDatabase = streams && sorted && dialect.has(Trait.ONE_STREAM_PER_CONNECTION);
     return Unions.byDatabase(plan.parts()).stream()
         .flatMap(
             local -> onePerDatabase ? Stream.of(local) : Unions.chunks(local, dialect).stream())
         .toList();
   }
 
-  /** H2's union trims a CHAR, and MySQL's forgets a ZEROFILL. */
   private static boolean losesPadding(ResultSetMetaData columns, Dialect dialect)
       throws SQLException {
-    for (int i = 1; dialect != Dialect.POSTGRESQL && i <= columns.getColumnCount(); i++) {
-      if (dialect == Dialect.H2
-          ? columns.getColumnType(i) == Types.CHAR
-          : ValueKind.isZeroFilled(columns, i)) {
+    for (int i = 1; i <= columns.getColumnCount(); i++) {
+      if (dialect.types().unionLosesPadding(columns, i)) {
         return true;
       }
     }

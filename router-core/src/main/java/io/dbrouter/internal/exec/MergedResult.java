@@ -1,7 +1,7 @@
 package io.dbrouter.internal.exec;
 
 import io.dbrouter.internal.connection.Proxies;
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import java.lang.reflect.Method;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -101,7 +101,7 @@ final class MergedResult implements Proxies.Handler {
 
   /** MySQL's union makes a TINYINT(1) a number, where the driver would give a Boolean. */
   private boolean isBoolean(int column) throws SQLException {
-    return columns.ordering().dialect() == Dialect.MYSQL
+    return columns.ordering().dialect().has(Trait.BOOLEAN_IS_TINYINT)
         && Boolean.class.getName().equals(columns.all().getColumnClassName(column));
   }
 

@@ -3,7 +3,6 @@ package io.dbrouter.internal.exec;
 import io.dbrouter.internal.dialect.Dialect;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.math.RoundingMode;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
 
@@ -42,8 +41,6 @@ final class Numbers {
   }
 
   private static BigInteger whole(Number number, Dialect dialect) {
-    return decimal(number)
-        .setScale(0, dialect == Dialect.H2 ? RoundingMode.HALF_UP : RoundingMode.DOWN)
-        .toBigInteger();
+    return decimal(number).setScale(0, dialect.types().wholeRounding()).toBigInteger();
   }
 }

@@ -9,8 +9,8 @@ import io.dbrouter.internal.connection.LogicalConnection;
 import io.dbrouter.internal.connection.Preparation;
 import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.connection.Session;
-import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.dialect.Fault;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.plan.Caller;
 import io.dbrouter.internal.plan.Catalog;
 import io.dbrouter.internal.plan.Plan;
@@ -315,7 +315,7 @@ public final class RoutedStatement implements Proxies.Handler {
   private boolean mayRunAgain(Plan plan) throws SQLException {
     boolean inTransaction = connection.session().inTransaction();
     if (plan instanceof Plan.Sequence
-        || (inTransaction && runner.dialect() == Dialect.POSTGRESQL)) {
+        || (inTransaction && runner.dialect().has(Trait.FAILURE_ENDS_TRANSACTION))) {
       return false;
     } else if (plan instanceof Plan.Single single) {
       return single.analysis() != null && single.analysis().syntax().statements().size() == 1;

@@ -3,6 +3,7 @@ package io.dbrouter.internal.exec;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Notation;
 import io.dbrouter.internal.plan.Plan;
 import io.dbrouter.internal.sql.Fragment;
 import java.util.ArrayList;
@@ -44,7 +45,8 @@ final class Unions {
           || chunks.get(chunks.size() - 1).size() == MOST_PARTS
           || parameters > MOST_PARAMETERS
           || characters > MOST_CHARACTERS
-          || (dialect == Dialect.H2 && WITH.matcher(part.sql().text()).find())) {
+          || (!dialect.has(Notation.WITH_IN_UNION_BRANCH)
+              && WITH.matcher(part.sql().text()).find())) {
         chunks.add(new ArrayList<>());
         parameters = own;
         characters = part.sql().length();

@@ -2,6 +2,7 @@ package io.dbrouter.internal.migration;
 
 import io.dbrouter.internal.connection.Failures;
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.sql.Jdbc;
 import io.dbrouter.internal.topology.record.MigrationTable;
@@ -83,7 +84,7 @@ record Ddl(Links links, @Nullable Journal journal, Dialect dialect, boolean inTr
     }
     Link link = links.to(step.database());
     boolean rollsBack =
-        dialect == Dialect.POSTGRESQL
+        dialect.has(Trait.TRANSACTIONAL_DDL)
             && (inTransaction || !SharedObjects.needsAutoCommit(step.sql()));
     links.setAutoCommit(!rollsBack && !inTransaction);
     try {
@@ -118,7 +119,7 @@ record Ddl(Links links, @Nullable Journal journal, Dialect dialect, boolean inTr
     } catch (SQLException e) {
       Failures.after(e, () -> link.end(false));
       // A server that still answers has said for sure that the statement failed.
-      if (isAtomic && dialect != Dialect.POSTGRESQL) {
+      if (isAtomic && !dialect.has(Trait.TRANSACTIONAL_DDL)) {
         Failures.after(e, () -> notes.write(step.database(), before));
       }
       throw e;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.dbrouter.internal.connection.Database;
 import io.dbrouter.internal.connection.Failures;
 import io.dbrouter.internal.connection.Proxies;
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.sql.Jdbc;
 import io.dbrouter.internal.topology.record.MigrationTable;
 import java.sql.Connection;
@@ -41,8 +41,8 @@ final class Link implements AutoCloseable {
   }
 
   private String currentSchema() throws SQLException {
-    return database.dialect() == Dialect.MYSQL
-        ? Jdbc.column(connection, "SELECT DATABASE()").get(0)
+    return database.dialect().has(Trait.SCHEMA_IS_DATABASE)
+        ? Jdbc.column(connection, "SELECT " + database.dialect().server().ownSchema()).get(0)
         : requireNonNullElse(connection.getSchema(), "");
   }
 
@@ -118,7 +118,7 @@ final class Link implements AutoCloseable {
 
   @Override
   public void close() throws SQLException {
-    if (hasSettings && database.dialect() != Dialect.H2) {
+    if (hasSettings && database.dialect().has(Trait.ABORTABLE_CONNECTIONS)) {
       Jdbc.discard(connection); // the application must not inherit foreign_key_checks = 0
       return;
     }

@@ -9,6 +9,7 @@ import io.dbrouter.internal.connection.Failures;
 import io.dbrouter.internal.connection.Lender;
 import io.dbrouter.internal.connection.LogicalConnection;
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.plan.Analysis;
 import io.dbrouter.internal.plan.BroadcastUse;
@@ -158,7 +159,7 @@ final class Migrator implements Lender, AutoCloseable {
   private void runOnce(Submission submission, Target.Once once, boolean isCounted)
       throws SQLException {
     boolean isTransactional =
-        once.changesRowsOnly() || (dialect == Dialect.POSTGRESQL && inTransaction());
+        once.changesRowsOnly() || (dialect.has(Trait.TRANSACTIONAL_DDL) && inTransaction());
     boolean isQuery = submission.isQuery();
     schemasChecked = false;
     if (!isCounted && !isQuery) {

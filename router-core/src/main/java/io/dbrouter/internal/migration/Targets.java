@@ -1,6 +1,7 @@
 package io.dbrouter.internal.migration;
 
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.dialect.shape.Definitions;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.error.Refusal;
@@ -180,7 +181,7 @@ record Targets(Topology topology, Dialect dialect, boolean isSpread, Set<String>
   }
 
   private boolean isForEveryDatabase(Tokens tokens, int object) {
-    return dialect != Dialect.MYSQL
+    return !dialect.has(Trait.SCHEMA_IS_DATABASE)
         && (tokens.is(object, "SCHEMA")
             || tokens.are(0, "ALTER", "DEFAULT", "PRIVILEGES")
             || ((tokens.is(0, "GRANT") || tokens.is(0, "REVOKE"))

@@ -1,6 +1,7 @@
 package io.dbrouter.internal.plan;
 
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Sentence;
@@ -66,7 +67,7 @@ public final class Analysis {
             .findFirst()
             .orElse(null);
     this.labelsHoldNames =
-        tokens().dialect() != Dialect.POSTGRESQL
+        tokens().dialect().has(Trait.LABELS_FROM_TEXT)
             && syntax.selects().stream()
                 .flatMap(select -> select.items().stream())
                 .filter(item -> item.alias() < 0 && !(item.value() instanceof Expr.Column))
@@ -132,8 +133,7 @@ public final class Analysis {
     boolean isSystemTable =
         source.schema() >= 0
             ? SYSTEM_SCHEMAS.contains(tokens.foldedName(source.schema()))
-            : tokens.dialect() == Dialect.POSTGRESQL
-                && name.regionMatches(true, 0, "pg_", 0, 3)
+            : tokens.dialect().server().isSystemTable(name)
                 && (topology.listsNone() || table == null);
     if (isSystemTable || tokens.is(source.first(), "DUAL")) {
       return;

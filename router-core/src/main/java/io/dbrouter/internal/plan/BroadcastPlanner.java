@@ -1,6 +1,6 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Change;
@@ -98,7 +98,7 @@ final class BroadcastPlanner {
         BroadcastUse.changed(change, tokens, analysis.broadcast()).stream()
             .map(
                 table -> {
-                  if (table.schema() >= 0 && tokens.dialect() == Dialect.MYSQL) {
+                  if (table.schema() >= 0 && tokens.dialect().has(Trait.SCHEMA_IS_DATABASE)) {
                     throw refusal(
                         "names a database before a broadcast table, which lies in all of them. Leave the database's name out.");
                   }

@@ -2,7 +2,7 @@ package io.dbrouter.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.sql.Branch;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Query;
@@ -86,7 +86,7 @@ final class FinishPlanner {
                 table -> whole.span().contains(table.first()) && !staging.isStaged(table.first()))
             .toList());
     keepLabels();
-    if (staging.tokens.dialect() == Dialect.MYSQL) {
+    if (staging.tokens.dialect().has(Trait.TEMPORARY_TABLE_ONCE_PER_QUERY)) {
       inlineCommonTables();
     }
     return staging.last.finish(before, staging.stages, whole.span());
@@ -170,7 +170,7 @@ final class FinishPlanner {
     for (Select select : syntax.selects()) {
       for (Select.Item item :
           staging.outputs.containsKey(select) ? List.<Select.Item>of() : select.items()) {
-        if (staging.tokens.dialect() != Dialect.POSTGRESQL
+        if (staging.tokens.dialect().has(Trait.LABELS_FROM_TEXT)
             && item.alias() < 0
             && !item.star()
             && !staging.isStaged(item.span().from())

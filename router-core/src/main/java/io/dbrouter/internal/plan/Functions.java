@@ -1,55 +1,15 @@
 package io.dbrouter.internal.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Notation;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Span;
 import io.dbrouter.internal.sql.Tokens;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Knows the expressions whose value depends on one row alone, and so is the same on any shard. */
 final class Functions {
-  private static final String COMMON =
-      """
-      ABS CEIL CEILING FLOOR MOD POWER ROUND SIGN SQRT EXP LN LOG LOG10 GREATEST LEAST COALESCE NULLIF CAST CONVERT ROW
-      CHAR_LENGTH CHARACTER_LENGTH LENGTH OCTET_LENGTH CONCAT CONCAT_WS LOWER UPPER TRIM LTRIM RTRIM LEFT RIGHT LPAD RPAD
-      SUBSTR SUBSTRING REPLACE REPEAT POSITION ASCII REGEXP_LIKE REGEXP_REPLACE REGEXP_SUBSTR JSON_OBJECT JSON_ARRAY
-      DATE TIME TIMESTAMP EXTRACT NOW CURRENT_TIMESTAMP LOCALTIMESTAMP DECIMAL NUMERIC CHAR VARCHAR
-      """;
-  private static final String OF_MYSQL_AND_H2 =
-      """
-      TRUNCATE IFNULL LOCATE INSTR YEAR QUARTER MONTH WEEK DAY DAYOFMONTH DAYOFWEEK DAYOFYEAR HOUR MINUTE SECOND
-      DATEDIFF TIMESTAMPADD TIMESTAMPDIFF CURDATE LAST_DAY FROM_UNIXTIME UNIX_TIMESTAMP DATETIME BINARY
-      """;
-
-  /** Where a name is not built in, a user may have given it to an aggregate. */
-  private static final Map<Dialect, Set<String>> SCALARS =
-      Map.of(
-          Dialect.MYSQL,
-          Tokens.words(
-              COMMON
-                  + OF_MYSQL_AND_H2
-                  + """
-              POW IF ISNULL SUBSTRING_INDEX FIND_IN_SET FIELD ELT FORMAT HEX UNHEX MD5 SHA2 CRC32 REVERSE UUID_TO_BIN BIN_TO_UUID
-              DATE_FORMAT STR_TO_DATE CONVERT_TZ DATE_ADD DATE_SUB YEARWEEK WEEKDAY TO_DAYS
-              JSON_VALUE JSON_EXTRACT JSON_UNQUOTE JSON_CONTAINS JSON_LENGTH JSON_SET
-              """),
-          Dialect.POSTGRESQL,
-          Tokens.words(
-              COMMON
-                  + """
-              POW TRUNC BITAND BITOR SPLIT_PART STRPOS INITCAP BTRIM TRANSLATE FORMAT ENCODE MD5 REVERSE
-              DATE_PART DATE_TRUNC AGE TO_CHAR TO_DATE TO_TIMESTAMP TO_JSONB JSONB_SET JSONB_BUILD_OBJECT JSON_BUILD_OBJECT
-              """),
-          Dialect.H2,
-          Tokens.words(
-              COMMON
-                  + OF_MYSQL_AND_H2
-                  + "TRUNC BITAND BITOR NVL TRANSLATE DATE_TRUNC DATEADD FORMATDATETIME TO_CHAR"));
-
   private static final Set<String> MERGED = Tokens.words("COUNT SUM MIN MAX AVG");
   private static final Set<String> CLOCKS =
       Tokens.words(
@@ -90,7 +50,7 @@ final class Functions {
   /** Whether it is a call that may look at other rows than its own. */
   static boolean maySeeOtherRows(Expr expression, Dialect dialect) {
     return expression instanceof Expr.Call call
-        && (call.window() || !requireNonNull(SCALARS.get(dialect)).contains(call.name()));
+        && (call.window() || !dialect.spelling().isScalar(call.name()));
   }
 
   /** Whether it has no such call. */
@@ -104,7 +64,7 @@ final class Functions {
 
   /** The first variable, row number or sequence in the range, or -1. */
   static int findRunState(Tokens tokens, Span range) {
-    boolean hasVariables = tokens.dialect() != Dialect.POSTGRESQL;
+    boolean hasVariables = tokens.dialect().has(Notation.AT_VARIABLES);
     return IntStream.range(range.from(), range.to())
         .filter(
             i ->

@@ -2,7 +2,7 @@ package io.dbrouter.internal.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Query;
@@ -293,7 +293,7 @@ final class GroupStager {
         });
     staging.markStaged(local.source());
     last.replace(local.source(), () -> last.add("FROM ").addTable(table));
-    if (!dependent.isEmpty() && tokens.dialect() == Dialect.POSTGRESQL) {
+    if (!dependent.isEmpty() && tokens.dialect().has(Trait.UNGROUPED_COLUMNS_NEED_PRIMARY_KEY)) {
       // The temporary table has no primary key that would show them to depend on the groups.
       last.replace(
           new Span(select.groupsAt(), select.groupsAt() + 2),

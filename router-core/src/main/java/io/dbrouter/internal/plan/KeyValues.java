@@ -2,7 +2,7 @@ package io.dbrouter.internal.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Expr;
@@ -130,7 +130,7 @@ final class KeyValues {
           ? Long.valueOf(text)
           : value instanceof Long ? value : Request.UNKNOWN;
     } else if (tokens.isAny(type, TEXT_TYPES)
-        || (tokens.dialect() == Dialect.MYSQL && tokens.is(type, "CHAR"))) {
+        || (tokens.dialect().has(Trait.CAST_TO_CHAR_KEEPS_TEXT) && tokens.is(type, "CHAR"))) {
       return cast.type().length() == 1 || fits(text, type + 2) ? text : Request.UNKNOWN;
     }
     // What remains is a UUID, an enum or a domain.

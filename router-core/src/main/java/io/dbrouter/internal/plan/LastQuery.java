@@ -1,6 +1,6 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Select;
 import io.dbrouter.internal.sql.Span;
@@ -46,8 +46,7 @@ final class LastQuery {
 
   /** Gives a column of a SELECT the label that it would have had. */
   void label(Select.Item item, String label) {
-    int longest =
-        tokens.dialect() == Dialect.POSTGRESQL ? label.length() : Math.min(label.length(), 255);
+    int longest = Math.min(label.length(), tokens.dialect().spelling().longestAlias());
     aliases.putIfAbsent(item.span().to() - 1, label.substring(0, longest));
   }
 
@@ -62,7 +61,7 @@ final class LastQuery {
 
   /** MySQL cannot name a temporary table twice in one query. */
   LastQuery addTable(String table) {
-    if (tokens.dialect() != Dialect.MYSQL || named.add(table)) {
+    if (!tokens.dialect().has(Trait.TEMPORARY_TABLE_ONCE_PER_QUERY) || named.add(table)) {
       return add(table);
     } else if (copies.size() == MOST_COPIES) {
       throw Unmergeable.refusal(

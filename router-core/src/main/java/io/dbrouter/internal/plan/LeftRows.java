@@ -1,6 +1,6 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Sentence;
 import io.dbrouter.internal.sql.Tokens;
@@ -55,7 +55,9 @@ final class LeftRows {
   static String withoutIndexHints(Tokens tokens) {
     StringBuilder sql = new StringBuilder();
     int copied = 0;
-    for (int i = 0; i + 1 < tokens.size() && tokens.dialect() == Dialect.MYSQL; i++) {
+    for (int i = 0;
+        i + 1 < tokens.size() && tokens.dialect().has(Trait.VIEWS_REFUSE_INDEX_HINTS);
+        i++) {
       int list =
           tokens.skip(
               tokens.skip(tokens.skip(i + 2, "FOR", "JOIN"), "FOR", "ORDER", "BY"),

@@ -1,6 +1,6 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.SortRules;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.StringJoiner;
@@ -33,7 +33,8 @@ public record Merge(
   }
 
   /**
-   * A value that the merge needs. One that is compared is followed by its {@link #describers}.
+   * A value that the merge needs. One that is compared is followed by its {@link
+   * SortRules#describers}.
    *
    * @param hidden its hidden column, counted from 0
    * @param fallback what a COALESCE around it gives for null
@@ -42,26 +43,6 @@ public record Merge(
 
   /** {@code nullsFirst} is null where the database decides. */
   public record Sort(Term term, boolean descending, @Nullable Boolean nullsFirst) {}
-
-  /**
-   * SQL around a value, each as what precedes and what follows it, that tells how the database
-   * compares it.
-   */
-  static List<List<String>> describers(Dialect dialect) {
-    return switch (dialect) {
-      case MYSQL ->
-          List.of(
-              List.of("COLLATION(", ")"),
-              List.of("WEIGHT_STRING(", ")"),
-              List.of("WEIGHT_STRING(CONCAT(LEFT(", ", 0), ' '))"),
-              List.of("UNIX_TIMESTAMP(", ")"),
-              List.of("(", ") + 0"));
-      // A cast alone would move inside a COLLATE, and so make another expression than the grouped
-      // one.
-      case POSTGRESQL -> List.of(List.of("pg_collation_for(COALESCE(", ")::text)"));
-      case H2 -> List.of();
-    };
-  }
 
   /** The ORDER BY of its hidden columns, or nothing. */
   public String orderBy() {

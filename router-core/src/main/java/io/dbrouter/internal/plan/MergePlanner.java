@@ -1,6 +1,6 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Query;
 import io.dbrouter.internal.sql.Select;
@@ -141,7 +141,7 @@ final class MergePlanner {
             && (call.parts().get(0) instanceof Expr.Cast
                 || (call.parts().get(0) instanceof Expr.Call inner
                     && inner.name().equals("ROUND")));
-    return tokens.dialect() == Dialect.MYSQL
+    return tokens.dialect().has(Trait.HIDDEN_QUOTIENT_DIGITS)
         && !isRounded
         && IntStream.range(call.span().from(), call.span().to()).anyMatch(i -> tokens.is(i, "/"));
   }
@@ -154,8 +154,8 @@ final class MergePlanner {
     boolean wraps =
         !select.groupBy().isEmpty()
             && function == Merge.Function.VALUE
-            && tokens.dialect() == Dialect.MYSQL;
-    for (List<String> around : Merge.describers(tokens.dialect())) {
+            && tokens.dialect().has(Trait.FUNCTION_OF_GROUP_NEEDS_ANY_VALUE);
+    for (List<String> around : tokens.dialect().sorting().describers()) {
       hidden.add(
           new Hidden(
               around.get(0) + (wraps ? "ANY_VALUE(" : "("), value.span(), ")" + around.get(1)));

@@ -2,7 +2,7 @@ package io.dbrouter.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.scope.Route;
 import io.dbrouter.internal.sql.Change;
@@ -76,7 +76,7 @@ final class PeriodInsert {
     }
     // MySQL tells only one id for an upsert, so each row needs a statement of its own.
     boolean rowByRow =
-        tokens.dialect() == Dialect.MYSQL
+        tokens.dialect().has(Trait.ONE_KEY_PER_UPSERT)
             && !change.assignments().isEmpty()
             && request.caller().readsGeneratedKeys();
     List<Plan.Part> parts = new ArrayList<>();

@@ -1,6 +1,6 @@
 package io.dbrouter.internal.plan;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Select;
 import io.dbrouter.internal.sql.Span;
@@ -37,7 +37,7 @@ final class SelectNames {
       if (!name.equals(own)) {
         aliases.add(name);
       }
-    } else if (tokens.dialect() == Dialect.POSTGRESQL) {
+    } else if (!tokens.dialect().has(Trait.LABELS_FROM_TEXT)) {
       // PostgreSQL names a cast after its column and a call after its function.
       Expr first =
           item.value().find(part -> part instanceof Expr.Column || part instanceof Expr.Call);

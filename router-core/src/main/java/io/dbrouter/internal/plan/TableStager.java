@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Select;
@@ -191,7 +191,9 @@ final class TableStager {
     Set<String> grouped = new HashSet<>();
     for (Select select : staging.analysis.syntax().selects()) {
       for (Expr term :
-          tokens.dialect() == Dialect.POSTGRESQL ? select.groupBy() : List.<Expr>of()) {
+          tokens.dialect().has(Trait.UNGROUPED_COLUMNS_NEED_PRIMARY_KEY)
+              ? select.groupBy()
+              : List.<Expr>of()) {
         if (requireNonNullElse(new SelectNames(tokens, select).resolve(term, true), term)
                 instanceof Expr.Column column
             && staging.owner(column) == table) {

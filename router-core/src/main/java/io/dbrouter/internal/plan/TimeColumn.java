@@ -1,6 +1,7 @@
 package io.dbrouter.internal.plan;
 
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.sql.Fragment;
 import org.jspecify.annotations.Nullable;
 
@@ -32,10 +33,10 @@ public record TimeColumn(
   Fragment storing(Fragment value, Dialect dialect) {
     if (kind != Kind.DATE) {
       return query(value, type(dialect, digits), dialect);
-    } else if (dialect != Dialect.MYSQL) {
+    } else if (!dialect.has(Trait.DATE_COLUMNS_ROUND)) {
       return query(value, "DATE", dialect);
     }
-    // MySQL's column rounds to a second before it drops the time of day, and its cast does not.
+    // The column rounds to a second before it drops the time of day, and a cast to DATE does not.
     return query(
         new Fragment.Builder().add("CAST(").add(value).add(" AS DATETIME)").build(),
         "DATE",
@@ -44,22 +45,15 @@ public record TimeColumn(
 
   /** The same for a value that the column is compared with, which keeps its fraction. */
   Fragment comparing(Fragment value, Dialect dialect) {
-    return query(value, type(dialect, dialect == Dialect.H2 ? 9 : 6), dialect);
+    return query(value, type(dialect, dialect.spelling().mostTimeDigits()), dialect);
   }
 
   private String type(Dialect dialect, int fraction) {
-    return dialect == Dialect.MYSQL
-        ? "DATETIME(" + fraction + ")"
-        : "TIMESTAMP(" + fraction + ")" + (kind == Kind.INSTANT ? " WITH TIME ZONE" : "");
+    return dialect.spelling().timeType(fraction, kind == Kind.INSTANT);
   }
 
   private Fragment query(Fragment value, String type, Dialect dialect) {
-    String columns =
-        dialect != Dialect.MYSQL
-            ? "CAST(v AS VARCHAR), EXTRACT(EPOCH FROM v)"
-            : kind == Kind.INSTANT
-                ? "CAST(v AS CHAR), NULLIF(UNIX_TIMESTAMP(v), 0)"
-                : "CAST(v AS CHAR), TIMESTAMPDIFF(MICROSECOND, '1970-01-01', v) * 0.000001";
+    String columns = dialect.spelling().textAndSeconds(kind == Kind.INSTANT);
     // The limit keeps the database from working the value out twice.
     return new Fragment.Builder()
         .add("SELECT " + columns + " FROM (SELECT CAST(")

@@ -56,14 +56,11 @@ record TimeRange(LocalDateTime earliest, LocalDateTime latest) {
       boolean skipped = ZoneId.systemDefault().getRules().getValidOffsets(rough).isEmpty();
       return zone == null && !skipped ? at(rough) : at(rough).widened(THREE_ZONES);
     } else if (zone == null) {
-      return dialect == Dialect.POSTGRESQL && value instanceof Timestamp stamp
+      return dialect.types().keepsLocalTime() && value instanceof Timestamp stamp
           ? at(stamp.toLocalDateTime())
           : at(rough).widened(ONE_ZONE);
     }
-    boolean keepsInstant =
-        dialect == Dialect.POSTGRESQL
-            || (dialect == Dialect.H2 && !(value instanceof java.util.Date));
-    return keepsInstant
+    return dialect.types().keepsInstant(value)
         ? at(LocalDateTime.ofInstant(instant, zone))
         : at(rough).widened(THREE_ZONES);
   }

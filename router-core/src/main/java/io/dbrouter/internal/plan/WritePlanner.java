@@ -2,7 +2,7 @@ package io.dbrouter.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.sql.Change;
 import io.dbrouter.internal.sql.Expr;
 import io.dbrouter.internal.sql.Query;
@@ -128,7 +128,7 @@ final class WritePlanner {
     ShardText text = new ShardText(analysis, request, locations, target);
     // MySQL tells only one id for an upsert, so each row needs a statement of its own.
     boolean rowByRow =
-        tokens.dialect() == Dialect.MYSQL
+        tokens.dialect().has(Trait.ONE_KEY_PER_UPSERT)
             && !change.assignments().isEmpty()
             && mustMatchKeysToRows(analysis, request);
     List<Plan.Part> parts = new ArrayList<>();

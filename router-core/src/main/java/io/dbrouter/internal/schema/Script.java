@@ -1,6 +1,7 @@
 package io.dbrouter.internal.schema;
 
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Trait;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.plan.Analysis;
@@ -149,7 +150,7 @@ public final class Script {
     Map<String, String> owners = new HashMap<>();
     for (DdlStatement statement : statements) {
       boolean perTable =
-          dialect == Dialect.MYSQL
+          dialect.has(Trait.INDEX_NAMES_PER_TABLE)
               || statement.text().apply("").matches("(?is)CREATE\\s+(\\w+\\s+)?TRIGGER\\b.*");
       for (String name : perTable ? List.<String>of() : statement.ownedNames()) {
         String owner =

@@ -1,6 +1,6 @@
 package io.dbrouter.internal.sql;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Notation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -96,7 +96,7 @@ final class ChangeParser {
   private Change.Verb update(Span span) {
     List<Clause> clauses = Clause.split(findings, span, CLAUSES);
     Span tables = clauses.get(0).body();
-    if (tokens.dialect() == Dialect.MYSQL) {
+    if (tokens.dialect().has(Notation.MULTI_TABLE_CHANGES)) {
       from.addAll(sources.parse(tables));
       target = from.size() == 1 && from.get(0) instanceof Source.Named only ? only : null;
     } else {
@@ -118,7 +118,7 @@ final class ChangeParser {
     }
     Span tables = hasFrom ? clauses.get(1).body() : before;
     int using = find(tables, "USING");
-    if (using < tables.to() && tokens.dialect() == Dialect.MYSQL) {
+    if (using < tables.to() && tokens.dialect().has(Notation.MULTI_TABLE_CHANGES)) {
       point(new Span(tables.from(), using));
     } else {
       target(new Span(tables.from(), using));

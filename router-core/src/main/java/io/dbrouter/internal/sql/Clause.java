@@ -1,6 +1,7 @@
 package io.dbrouter.internal.sql;
 
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Notation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -58,14 +59,18 @@ record Clause(String keyword, int start, Span body) {
               : 1;
       case "GROUP", "ORDER" -> tokens.is(i + 1, "BY") && !tokens.is(i - 1, "FOR") ? 2 : 0;
       case "WINDOW" -> tokens.isName(i + 1) && tokens.is(i + 2, "AS") ? 1 : 0;
-      case "QUALIFY", "MINUS" -> dialect == Dialect.H2 ? 1 : 0;
+      case "QUALIFY" -> dialect.has(Notation.QUALIFY_CLAUSE) ? 1 : 0;
+      case "MINUS" -> dialect.has(Notation.MINUS_AS_EXCEPT) ? 1 : 0;
       case "OFFSET" ->
-          dialect != Dialect.MYSQL || current.equals("LIMIT") || skipsRows(tokens, i) ? 1 : 0;
+          dialect.has(Notation.RESERVED_OFFSET) || current.equals("LIMIT") || skipsRows(tokens, i)
+              ? 1
+              : 0;
       case "FETCH" -> tokens.is(i + 1, "FIRST") || tokens.is(i + 1, "NEXT") ? 2 : 0;
       case "FOR" -> tokens.isAny(i + 1, LOCKS) ? 1 : 0;
       case "LOCK" -> tokens.are(i + 1, "IN", "SHARE") ? 1 : 0;
       case "RETURNING" ->
-          dialect == Dialect.POSTGRESQL || (dialect == Dialect.MYSQL && returnsDeleted(tokens, i))
+          dialect.has(Notation.RESERVED_RETURNING)
+                  || (dialect.has(Notation.RETURNING_ONLY_IN_DELETE) && returnsDeleted(tokens, i))
               ? 1
               : 0;
       case "SET" -> tokens.is(i - 1, "CHARACTER") ? 0 : 1;

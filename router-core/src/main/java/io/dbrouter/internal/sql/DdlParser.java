@@ -1,6 +1,7 @@
 package io.dbrouter.internal.sql;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Notation;
+import io.dbrouter.internal.dialect.Trait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -77,7 +78,7 @@ final class DdlParser {
 
   /** MySQL keeps index names per table, and index hints rely on them. */
   private void indexName(int name) {
-    if (tokens.dialect() != Dialect.MYSQL) {
+    if (!tokens.dialect().has(Trait.INDEX_NAMES_PER_TABLE)) {
       ownedName(name);
     }
   }
@@ -123,7 +124,7 @@ final class DdlParser {
           if (tokens.are(i - 2, "DROP", "FOREIGN")) {
             ownedName(name);
           } else if (tokens.are(i - 1, "DROP", "INDEX")
-              || (tokens.dialect() == Dialect.H2 && isInlineIndex(i, name))) {
+              || (tokens.dialect().has(Notation.INLINE_INDEXES) && isInlineIndex(i, name))) {
             indexName(name);
           }
         }

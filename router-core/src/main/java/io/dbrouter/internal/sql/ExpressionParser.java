@@ -1,6 +1,6 @@
 package io.dbrouter.internal.sql;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Notation;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -58,7 +58,7 @@ final class ExpressionParser {
 
   /** Cuts at OR, and each piece at AND. Null if an operator of doubtful rank stands between. */
   private @Nullable List<List<Span>> alternatives(Span span) {
-    boolean mysql = tokens.dialect() == Dialect.MYSQL;
+    boolean loose = tokens.dialect().has(Notation.LOOSE_OPERATORS);
     List<List<Span>> alternatives = new ArrayList<>(1);
     List<Span> conjuncts = new ArrayList<>(1);
     int start = span.from();
@@ -67,7 +67,7 @@ final class ExpressionParser {
       String word = tokens.word(i);
       if (INSIDE_CASE.contains(word)
           || word.equals("SELECT")
-          || (mysql
+          || (loose
               && (word.equals("XOR") || tokens.are(i, "|", "|") || tokens.are(i, ":", "=")))) {
         return null;
       } else if (word.equals("BETWEEN")) {
@@ -76,7 +76,7 @@ final class ExpressionParser {
         betweens--;
       } else if (word.equals("AND")
           || word.equals("OR")
-          || (mysql && i >= start && tokens.are(i, "&", "&"))) {
+          || (loose && i >= start && tokens.are(i, "&", "&"))) {
         findings.count(i);
         conjuncts.add(new Span(start, i));
         start = Math.min(i + (word.equals("&") ? 2 : 1), span.to());

@@ -1,6 +1,6 @@
 package io.dbrouter.internal.sql;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Notation;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -108,13 +108,14 @@ final class OperandParser {
     }
     String text = tokens.text(token, token + 1);
     String quote = text.substring(0, 1);
-    boolean plain = tokens.dialect() == Dialect.MYSQL ? !text.contains("\\") : quote.equals("'");
+    boolean plain =
+        tokens.dialect().has(Notation.BACKSLASH_ESCAPES) ? !text.contains("\\") : quote.equals("'");
     return plain ? text.substring(1, text.length() - 1).replace(quote + quote, quote) : null;
   }
 
   private boolean isText(int token) {
     return tokens.kind(token) == Tokens.Kind.STRING
-        || (tokens.dialect() == Dialect.MYSQL
+        || (tokens.dialect().has(Notation.DOUBLE_QUOTED_TEXT)
             && tokens.kind(token) == Tokens.Kind.QUOTED
             && tokens.sql().charAt(tokens.start(token)) == '"'
             && !tokens.is(token + 1, "."));

@@ -1,6 +1,6 @@
 package io.dbrouter.internal.sql;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Notation;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +34,8 @@ final class QueryParser {
       case "WITH" ->
           commonTableBody(tokens, tokens.skip(i + 1, "RECURSIVE")) > 0 || tokens.is(i - 1, "(");
       // MySQL's VALUES(column) is a function.
-      case "VALUES" -> tokens.dialect() != Dialect.MYSQL || tokens.is(i + 1, "ROW");
+      case "VALUES" ->
+          !tokens.dialect().has(Notation.VALUES_QUERY_NEEDS_ROW) || tokens.is(i + 1, "ROW");
       case "TABLE" -> tokens.isName(i + 1) && !tokens.is(i + 1, "FROM");
       case "(" -> continuesQuery(tokens, tokens.next(i)) && startsQuery(tokens, i + 1);
       default -> false;
@@ -145,7 +146,7 @@ final class QueryParser {
 
   /** SELECT INTO fills variables or a file in MySQL, and creates a table in PostgreSQL. */
   private void into(Clause clause) {
-    if (tokens.dialect() == Dialect.POSTGRESQL) {
+    if (tokens.dialect().has(Notation.SELECT_INTO_CREATES_TABLE)) {
       throw tokens.unclear(clause.start(), "SELECT INTO is not routed, unlike CREATE TABLE ... AS");
     }
     findings.writes();
@@ -235,7 +236,8 @@ final class QueryParser {
           if (tokens.isName(name.from())) {
             int last = tokens.lastName(name.from());
             // H2 names columns here.
-            boolean column = tokens.dialect() == Dialect.H2 && last > name.from();
+            boolean column =
+                tokens.dialect().has(Notation.LOCK_NAMES_COLUMNS) && last > name.from();
             findings.reference(column ? last - 2 : last, block);
           }
         }

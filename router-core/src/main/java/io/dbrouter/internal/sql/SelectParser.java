@@ -1,6 +1,6 @@
 package io.dbrouter.internal.sql;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Notation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -129,7 +129,7 @@ final class SelectParser {
     boolean counted =
         tokens.kind(i + 1) == Tokens.Kind.NUMBER
             || tokens.kind(i + 1) == Tokens.Kind.PARAMETER
-            || (tokens.is(i + 1, "(") && tokens.dialect() == Dialect.H2);
+            || (tokens.is(i + 1, "(") && tokens.dialect().has(Notation.TOP_WITH_BRACKETS));
     return tokens.is(i, "TOP") && counted ? tokens.next(i + 1) : i;
   }
 
@@ -159,7 +159,7 @@ final class SelectParser {
             && (tokens.is(last - 2, "INTERVAL") || tokens.is(last - 3, "INTERVAL"));
     // MySQL also takes 'text' as an alias, except where it continues a text or follows its type.
     boolean quotedAlias =
-        tokens.dialect() == Dialect.MYSQL
+        tokens.dialect().has(Notation.TEXT_AS_ALIAS)
             && tokens.kind(last) == Tokens.Kind.STRING
             && tokens.kind(last - 1) != Tokens.Kind.STRING
             && !(tokens.kind(last - 1) == Tokens.Kind.WORD && Words.typesLiteral(tokens, last - 1));

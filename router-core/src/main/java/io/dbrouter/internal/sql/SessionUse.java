@@ -1,6 +1,6 @@
 package io.dbrouter.internal.sql;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Notation;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -70,7 +70,7 @@ public enum SessionUse {
       if (tokens.is(0, "SET")) {
         uses.add(SETTING);
       }
-      if (tokens.dialect() == Dialect.POSTGRESQL && isLocalSetting(tokens)) {
+      if (tokens.dialect().server().hasLocalSettings() && isLocalSetting(tokens)) {
         uses.add(LOCAL_SETTING);
       }
     }
@@ -91,7 +91,7 @@ public enum SessionUse {
       return tokens.is(i, "NEXT") ? NEXT_VALUE : CURRENT_VALUE;
     } else if (tokens.are(i, "SHOW", "WARNINGS")) {
       return LAST_STATEMENT;
-    } else if (!tokens.is(i, "@") || tokens.dialect() == Dialect.POSTGRESQL) {
+    } else if (!tokens.is(i, "@") || !tokens.dialect().has(Notation.AT_VARIABLES)) {
       return null;
     }
     String name = tokens.foldedName(i);

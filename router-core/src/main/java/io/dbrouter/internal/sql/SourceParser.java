@@ -1,6 +1,6 @@
 package io.dbrouter.internal.sql;
 
-import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Notation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -139,7 +139,7 @@ final class SourceParser {
     // MySQL does not reserve FULL, so there it is an alias.
     while (word < i + 3
         && tokens.isAny(word, JOIN_WORDS)
-        && !(tokens.dialect() == Dialect.MYSQL && tokens.is(word, "FULL"))) {
+        && (tokens.dialect().has(Notation.RESERVED_FULL) || !tokens.is(word, "FULL"))) {
       word++;
     }
     boolean joins = tokens.is(word, "JOIN") || tokens.is(word, "STRAIGHT_JOIN");
@@ -157,7 +157,9 @@ final class SourceParser {
   private Source source(Span whole, boolean isTarget) {
     boolean lateral = whole.length() > 1 && tokens.is(whole.from(), "LATERAL");
     int i = whole.from() + (lateral ? 1 : 0);
-    if (tokens.dialect() == Dialect.POSTGRESQL && tokens.is(i, "ONLY") && i + 1 < whole.to()) {
+    if (tokens.dialect().has(Notation.ONLY_BEFORE_TABLE)
+        && tokens.is(i, "ONLY")
+        && i + 1 < whole.to()) {
       i++;
     }
     if (whole.length() <= 0) {

@@ -1,10 +1,7 @@
 package io.dbrouter.internal.sql;
 
-import static io.dbrouter.internal.dialect.Dialect.H2;
-import static io.dbrouter.internal.dialect.Dialect.MYSQL;
-import static io.dbrouter.internal.dialect.Dialect.POSTGRESQL;
-
 import io.dbrouter.internal.dialect.Dialect;
+import io.dbrouter.internal.dialect.Notation;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.sql.Tokens.Kind;
 import java.util.ArrayDeque;
@@ -84,10 +81,14 @@ final class Tokenizer {
 
   private boolean skipBlank() {
     char c = peek(0);
-    if (c <= ' ' || (c == '\uFEFF' && at == 0) || (dialect == H2 && Character.isSpaceChar(c))) {
+    if (c <= ' '
+        || (c == '\uFEFF' && at == 0)
+        || (dialect.has(Notation.UNICODE_SPACES) && Character.isSpaceChar(c))) {
       at++;
     } else if (startsLineComment(c)) {
-      while (at < sql.length() && peek(0) != '\n' && (peek(0) != '\r' || dialect == MYSQL)) {
+      while (at < sql.length()
+          && peek(0) != '\n'
+          && (peek(0) != '\r' || !dialect.has(Notation.RETURN_ENDS_COMMENT))) {
         at++;
       }
     } else if (c == '/' && peek(1) == '*') {
@@ -103,9 +104,10 @@ final class Tokenizer {
 
   private boolean startsLineComment(char c) {
     return switch (c) {
-      case '-' -> peek(1) == '-' && (dialect != MYSQL || peek(2) <= ' ');
-      case '#' -> dialect == MYSQL;
-      case '/' -> dialect == H2 && peek(1) == '/';
+      case '-' ->
+          peek(1) == '-' && (!dialect.has(Notation.DASH_COMMENT_NEEDS_SPACE) || peek(2) <= ' ');
+      case '#' -> dialect.has(Notation.HASH_COMMENTS);
+      case '/' -> dialect.has(Notation.DOUBLE_SLASH_COMMENTS) && peek(1) == '/';
       default -> false;
     };
   }
@@ -114,7 +116,8 @@ final class Tokenizer {
     int start = at;
     at += 2;
     // MariaDB also runs what follows M!.
-    if (dialect == MYSQL && (peek(0) == '!' || (peek(0) == 'M' && peek(1) == '!'))) {
+    if (dialect.has(Notation.CODE_COMMENTS)
+        && (peek(0) == '!' || (peek(0) == 'M' && peek(1) == '!'))) {
       codeComment = start;
       tokens.openCodeComment(start);
       at = sql.indexOf('!', at) + 1;
@@ -127,7 +130,7 @@ final class Tokenizer {
       } else if (peek(0) == '*' && peek(1) == '/') {
         depth--;
         at++;
-      } else if (peek(0) == '/' && peek(1) == '*' && dialect != MYSQL) {
+      } else if (peek(0) == '/' && peek(1) == '*' && dialect.has(Notation.NESTED_COMMENTS)) {
         depth++;
         at++;
       }
@@ -138,20 +141,23 @@ final class Tokenizer {
     int start = at;
     char c = peek(0);
     if (c == '\'') {
-      readQuoted(Kind.STRING, start, dialect == MYSQL);
-    } else if (c == '"' || (c == '`' && dialect != POSTGRESQL)) {
+      readQuoted(Kind.STRING, start, dialect.has(Notation.BACKSLASH_ESCAPES));
+    } else if (c == '"' || (c == '`' && dialect.has(Notation.BACKTICK_NAMES))) {
       // MySQL's "text" counts as a name too, but only where a string could not stand.
-      readQuoted(Kind.QUOTED, start, c == '"' && dialect == MYSQL);
-    } else if (dialect == POSTGRESQL && (c == 'E' || c == 'e') && peek(1) == '\'') {
+      readQuoted(Kind.QUOTED, start, c == '"' && dialect.has(Notation.DOUBLE_QUOTED_TEXT));
+    } else if (dialect.has(Notation.ESCAPE_STRINGS) && (c == 'E' || c == 'e') && peek(1) == '\'') {
       at++;
       readQuoted(Kind.STRING, start, true);
-    } else if (dialect != MYSQL && (c == 'U' || c == 'u') && peek(1) == '&' && peek(2) == '"') {
+    } else if (dialect.has(Notation.UNICODE_ESCAPED_NAMES)
+        && (c == 'U' || c == 'u')
+        && peek(1) == '&'
+        && peek(2) == '"') {
       throw tokens.unclearAt(start, "a name is written with Unicode escapes");
-    } else if (c == '$' && dialect != MYSQL) {
+    } else if (c == '$' && dialect.has(Notation.DOLLAR_QUOTES)) {
       readDollar();
     } else if (isDigit(c) || startsFraction()) {
       readNumber();
-    } else if (c == '@' && dialect != POSTGRESQL) {
+    } else if (c == '@' && dialect.has(Notation.AT_VARIABLES)) {
       at++;
       skipNameCharacters();
       tokens.add(Kind.SYMBOL, start, at);
@@ -215,7 +221,9 @@ final class Tokenizer {
     if ((peek(0) == 'e' || peek(0) == 'E') && isDigit(peek(1 + sign))) {
       at += 1 + sign;
       skipDigits();
-    } else if (whole && dialect == MYSQL && isNameCharacter(peek(0))) {
+    } else if (whole
+        && dialect.has(Notation.NAMES_MAY_START_WITH_DIGIT)
+        && isNameCharacter(peek(0))) {
       readWord(start); // MySQL's names may start with a digit
       return;
     }
@@ -229,7 +237,7 @@ final class Tokenizer {
 
   private void readSymbol(char c) {
     int start = at++;
-    if (c == peek(0) && (c == ':' || (c == '?' && dialect == POSTGRESQL))) {
+    if (c == peek(0) && (c == ':' || (c == '?' && dialect.has(Notation.DOUBLED_QUESTION_MARK)))) {
       tokens.add(Kind.SYMBOL, start, ++at);
     } else if (c == '?') {
       tokens.add(Kind.PARAMETER, start, at);
@@ -266,7 +274,7 @@ final class Tokenizer {
 
   private boolean isNameCharacter(char c) {
     return c >= 128
-        ? dialect != H2 || !Character.isSpaceChar(c)
+        ? !dialect.has(Notation.UNICODE_SPACES) || !Character.isSpaceChar(c)
         : Character.isLetterOrDigit(c) || c == '_' || c == '$';
   }
 }

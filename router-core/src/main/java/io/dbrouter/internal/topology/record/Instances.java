@@ -23,13 +23,6 @@ public final class Instances {
   /** One running application. */
   public record Instance(String name, boolean servesNewLayout) {}
 
-  /** The server's own clock in milliseconds, so that no two clocks are compared. */
-  private static String now(Dialect dialect) {
-    return dialect == Dialect.MYSQL
-        ? "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000"
-        : "(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
-  }
-
   /** How often an instance looks for a move, and signs on again. */
   public static Duration beat(Duration trust) {
     return Collections.max(List.of(trust, Duration.ofSeconds(1)));
@@ -43,7 +36,7 @@ public final class Instances {
   public static void signOn(
       Connection connection, Dialect dialect, int id, Instance instance, Duration trust)
       throws SQLException {
-    String expiry = now(dialect) + " + " + lifetime(trust).toMillis();
+    String expiry = dialect.moves().now() + " + " + lifetime(trust).toMillis();
     try (PreparedStatement upsert =
         connection.prepareStatement(
             "INSERT INTO "
@@ -51,9 +44,7 @@ public final class Instances {
                 + " (id, format_version, revision, content) VALUES (?, 2, "
                 + expiry
                 + ", ?) "
-                + (dialect == Dialect.MYSQL
-                    ? "ON DUPLICATE KEY UPDATE"
-                    : "ON CONFLICT (id) DO UPDATE SET")
+                + dialect.moves().onDuplicateId()
                 + " revision = "
                 + expiry
                 + ", content = ?")) {
@@ -82,7 +73,7 @@ public final class Instances {
                     + " WHERE id >= "
                     + FIRST_ID
                     + " AND revision > "
-                    + now(dialect)
+                    + dialect.moves().now()
                     + " ORDER BY content")) {
       while (rows.next()) {
         instances.add(

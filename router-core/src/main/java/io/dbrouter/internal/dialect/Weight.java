@@ -1,4 +1,4 @@
-package io.dbrouter.internal.exec;
+package io.dbrouter.internal.dialect;
 
 import java.util.Arrays;
 
@@ -6,11 +6,15 @@ import java.util.Arrays;
  * Bytes that compare as their text does in the database. {@code pad} fills the shorter up, unless
  * it is empty.
  */
-final class Weight implements Comparable<Weight> {
-  static final byte[] NO_PAD = {};
+public final class Weight implements Comparable<Weight> {
+  private static final byte[] NO_PAD = {};
 
   private final byte[] bytes;
   private final byte[] pad;
+
+  public Weight(byte[] bytes) {
+    this(bytes, NO_PAD);
+  }
 
   Weight(byte[] bytes, byte[] pad) {
     this.bytes = bytes;

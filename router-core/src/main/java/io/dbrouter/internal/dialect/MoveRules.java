@@ -1,0 +1,33 @@
+package io.dbrouter.internal.dialect;
+
+import java.util.Optional;
+
+/** The SQL with which an application takes part in a live move on one product. */
+public sealed interface MoveRules permits MySqlMoves, PostgresMoves {
+  /** The record's table, and the ids of the rows that stand for the fence's lock and its epoch. */
+  record FenceRows(String table, int lock, int epoch) {}
+
+  /** Takes the lock shared, and states the epoch. Its last result is that epoch. */
+  String enter(FenceRows rows);
+
+  /** Waits for a switch that holds the lock. */
+  String await(FenceRows rows);
+
+  /** Whether that gives the epoch from after the wait. */
+  boolean awaitGivesEpoch();
+
+  String state(long epoch);
+
+  /** Takes the stated epoch back. Empty if the end of the transaction does. */
+  default Optional<String> leave() {
+    return Optional.empty();
+  }
+
+  /**
+   * An expression for the server's own clock in milliseconds, so that no two clocks are compared.
+   */
+  String now();
+
+  /** Stands between an insert's values and the assignments for a row whose id exists. */
+  String onDuplicateId();
+}

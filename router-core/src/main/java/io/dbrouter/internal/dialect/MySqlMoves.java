@@ -1,0 +1,52 @@
+package io.dbrouter.internal.dialect;
+
+import java.util.Optional;
+
+/** The lock is a row, and the epoch is stated in a variable. The tool's triggers use both. */
+public final class MySqlMoves implements MoveRules {
+  public static final String STATED = "@db_router_epoch";
+
+  MySqlMoves() {}
+
+  /** Follows a select list. It locks the lock's row, and then the epoch's as {@code e}. */
+  public static String lockedEpoch(FenceRows rows) {
+    return " FROM %1$s l STRAIGHT_JOIN %1$s e WHERE l.id = %2$s AND e.id = %3$s LOCK IN SHARE MODE"
+        .formatted(rows.table(), rows.lock(), rows.epoch());
+  }
+
+  @Override
+  public String enter(FenceRows rows) {
+    return "SELECT " + STATED + " := e.revision" + lockedEpoch(rows);
+  }
+
+  @Override
+  public String await(FenceRows rows) {
+    return "SELECT e.revision" + lockedEpoch(rows);
+  }
+
+  @Override
+  public boolean awaitGivesEpoch() {
+    return true;
+  }
+
+  @Override
+  public String state(long epoch) {
+    return "SET " + STATED + " = " + epoch;
+  }
+
+  /** A variable would stay with the connection. */
+  @Override
+  public Optional<String> leave() {
+    return Optional.of("SET " + STATED + " = NULL");
+  }
+
+  @Override
+  public String now() {
+    return "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000";
+  }
+
+  @Override
+  public String onDuplicateId() {
+    return "ON DUPLICATE KEY UPDATE";
+  }
+}

@@ -1,0 +1,95 @@
+package io.dbrouter.internal.dialect;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.lang.reflect.InaccessibleObjectException;
+import java.lang.reflect.Method;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Also for MariaDB. */
+final class MySqlTypes implements TypeRules {
+  private static final int ENUM_OR_SET = 256 | 2048;
+  private static final int ZEROFILL = 64;
+
+  @Override
+  public ValueKind kind(ResultSetMetaData columns, int column, String type, ValueKind byName)
+      throws SQLException {
+    return switch (type) {
+      // The driver's name for TINYINT(1).
+      case "bit" -> columns.getPrecision(column) == 1 ? ValueKind.BOOLEAN : byName;
+      case "set" -> ValueKind.ENUM;
+      case "char" -> hasFlag(columns, column, ENUM_OR_SET).orElse(true) ? ValueKind.ENUM : byName;
+      case "timestamp" -> ValueKind.INSTANT;
+      default -> byName;
+    };
+  }
+
+  /**
+   * A union forgets a ZEROFILL, with which the driver gives a number's text with zeros in front.
+   */
+  @Override
+  public boolean unionLosesPadding(ResultSetMetaData columns, int column) throws SQLException {
+    ValueKind kind = ValueKind.of(columns, column, Dialect.MYSQL);
+    return (kind == ValueKind.EXACT || kind == ValueKind.FLOATING)
+        && hasFlag(columns, column, ZEROFILL).orElse(!columns.isSigned(column));
+  }
+
+  /** MariaDB's driver spells INT out. */
+  @Override
+  public String typeName(String reported) {
+    return reported.replace("INTEGER", "INT");
+  }
+
+  @Override
+  public Optional<String> replacesZero() {
+    return Optional.of("SELECT 1 FROM DUAL WHERE @@sql_mode NOT LIKE '%NO_AUTO_VALUE_ON_ZERO%'");
+  }
+
+  @Override
+  public String changesItself() {
+    return "LOWER(extra) LIKE '%on update%' OR generation_expression <> ''";
+  }
+
+  /** MySQL leaves out the quotes of a literal. */
+  @Override
+  public String timeDefault(String listed) {
+    return listed.matches("[\\d :.-]+") ? "'" + listed + "'" : listed;
+  }
+
+  @Override
+  public boolean keepsInstant(@Nullable Object value) {
+    return false;
+  }
+
+  /**
+   * JDBC calls an ENUM a CHAR, and hides ZEROFILL. The protocol's flags tell, which the drivers of
+   * MySQL and MariaDB keep.
+   */
+  private static Optional<Boolean> hasFlag(ResultSetMetaData columns, int column, int flags) {
+    try {
+      // Druid's filters wrap the driver's object.
+      Object field =
+          field(requireNonNullElse(columns.unwrap(ResultSetMetaData.class), columns), column);
+      return Optional.of(
+          (((Number) field.getClass().getMethod("getFlags").invoke(field)).intValue() & flags)
+              != 0);
+    } catch (ReflectiveOperationException
+        | InaccessibleObjectException
+        | SQLException anotherDriver) {
+      return Optional.empty();
+    }
+  }
+
+  private static Object field(ResultSetMetaData columns, int column)
+      throws ReflectiveOperationException {
+    if (!columns.getClass().getName().startsWith("org.mariadb.")) {
+      return ((Object[]) columns.getClass().getMethod("getFields").invoke(columns))[column - 1];
+    }
+    Method getter = columns.getClass().getDeclaredMethod("getColumn", int.class);
+    getter.setAccessible(true);
+    return getter.invoke(columns, column);
+  }
+}

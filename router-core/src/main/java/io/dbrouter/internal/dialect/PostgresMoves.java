@@ -1,0 +1,55 @@
+package io.dbrouter.internal.dialect;
+
+
+/** The lock is an advisory one, and the epoch is a local setting. The tool's triggers use both. */
+public final class PostgresMoves implements MoveRules {
+  public static final String LOCK = "hashtext('db_router_fence'), hashtext(current_schema())";
+  public static final String STATED = "db_router.epoch";
+  private static final String TAKE_SHARED = "SELECT pg_advisory_xact_lock_shared(" + LOCK + ")";
+
+  PostgresMoves() {}
+
+  /** Follows a select list, once the lock is held. It fails in a snapshot that has an old epoch. */
+  public static String freshEpoch(FenceRows rows) {
+    String epoch = " FROM " + rows.table() + " WHERE id = " + rows.epoch();
+    return epoch
+        + " AND (current_setting('transaction_isolation') = 'read committed' OR EXISTS (SELECT"
+        + epoch
+        + " FOR SHARE))";
+  }
+
+  @Override
+  public String enter(FenceRows rows) {
+    return TAKE_SHARED
+        + "; SELECT set_config('"
+        + STATED
+        + "', revision::text, true)"
+        + freshEpoch(rows);
+  }
+
+  @Override
+  public String await(FenceRows rows) {
+    return TAKE_SHARED;
+  }
+
+  /** The snapshot of that transaction would show the epoch from before the wait. */
+  @Override
+  public boolean awaitGivesEpoch() {
+    return false;
+  }
+
+  @Override
+  public String state(long epoch) {
+    return "SET LOCAL " + STATED + " = " + epoch;
+  }
+
+  @Override
+  public String now() {
+    return "(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
+  }
+
+  @Override
+  public String onDuplicateId() {
+    return "ON CONFLICT (id) DO UPDATE SET";
+  }
+}

@@ -1,0 +1,47 @@
+package io.dbrouter.internal.dialect;
+
+import java.util.EnumSet;
+import java.util.Set;
+
+final class PostgresSpelling implements Spelling {
+  static final Set<Notation> NOTATIONS =
+      EnumSet.of(
+          Notation.RETURN_ENDS_COMMENT,
+          Notation.NESTED_COMMENTS,
+          Notation.ESCAPE_STRINGS,
+          Notation.DOLLAR_QUOTES,
+          Notation.UNICODE_ESCAPED_NAMES,
+          Notation.DOUBLED_QUESTION_MARK,
+          Notation.RESERVED_FULL,
+          Notation.RESERVED_OFFSET,
+          Notation.RESERVED_RETURNING,
+          Notation.ONLY_BEFORE_TABLE,
+          Notation.WITH_IN_UNION_BRANCH,
+          Notation.SELECT_INTO_CREATES_TABLE);
+
+  private static final Set<String> SCALARS =
+      Scalars.commonAnd(
+          """
+          POW TRUNC BITAND BITOR SPLIT_PART STRPOS INITCAP BTRIM TRANSLATE FORMAT ENCODE MD5 REVERSE
+          DATE_PART DATE_TRUNC AGE TO_CHAR TO_DATE TO_TIMESTAMP TO_JSONB JSONB_SET JSONB_BUILD_OBJECT JSON_BUILD_OBJECT
+          """);
+
+  @Override
+  public boolean isScalar(String upperCaseName) {
+    return SCALARS.contains(upperCaseName);
+  }
+
+  /** PostgreSQL cuts a long one itself. */
+  @Override
+  public int longestAlias() {
+    return Integer.MAX_VALUE;
+  }
+
+  /** PostgreSQL sums a real with fewer digits than it averages one. */
+  @Override
+  public String average(Averages shards, String type, int scale) {
+    return Averages.isFloating(type)
+        ? "(SUM(" + shards.average() + " * " + shards.count() + ") / " + shards.rows() + ")"
+        : shards.quotient();
+  }
+}

@@ -1,0 +1,58 @@
+package io.dbrouter.internal.dialect;
+
+
+/** How one product's SQL spells what the router writes. The defaults are standard SQL. */
+public sealed interface Spelling permits MySqlSpelling, PostgresSpelling, H2Spelling {
+  /** Whether a function is built in and reads one row. Any other may be a user's aggregate. */
+  boolean isScalar(String upperCaseName);
+
+  /** To how many characters a label must be cut before it serves as an alias. */
+  default int longestAlias() {
+    return 255;
+  }
+
+  /** The type that a count is cast to. */
+  default String countType() {
+    return "BIGINT";
+  }
+
+  /** The type that a value is cast to, so that its text tells all that is compared. */
+  default String textType(ValueKind kind) {
+    return "VARCHAR";
+  }
+
+  /** What a cast calls the floating type that a result calls {@code reported}. */
+  default String floatingType(String reported) {
+    return reported;
+  }
+
+  /** The type to cast a time to, with so many digits of a second's fraction. */
+  default String timeType(int digits, boolean isInstant) {
+    return "TIMESTAMP(" + digits + ")" + (isInstant ? " WITH TIME ZONE" : "");
+  }
+
+  /** The most digits that such a type can have. */
+  default int mostTimeDigits() {
+    return 6;
+  }
+
+  /** A select list for the text and the seconds since 1970 of the time {@code v}. */
+  default String textAndSeconds(boolean isInstant) {
+    return "CAST(v AS VARCHAR), EXTRACT(EPOCH FROM v)";
+  }
+
+  /** The literal for a date and time in UTC, in a session whose zone is UTC. */
+  default String instant(String utc) {
+    return "TIMESTAMP WITH TIME ZONE '" + utc + "+00:00'";
+  }
+
+  /** Whether a sum of sums of this type has a wider type than they have. */
+  default boolean widensSum(String type) {
+    return type.equals("INT8");
+  }
+
+  /** The average of all rows, as one table would give it. The type is that of the shards' own. */
+  default String average(Averages shards, String type, int scale) {
+    return shards.quotient();
+  }
+}

@@ -1,0 +1,57 @@
+package io.dbrouter.internal.dialect;
+
+/**
+ * What the router must allow for in only some servers or drivers. Each product's {@link
+ * ServerRules} lists its own.
+ */
+public enum Trait {
+  /** What stands before a table's name is a database of the server. */
+  SCHEMA_IS_DATABASE,
+  /** A table's name without quotes is stored in one letter case, and not as it is written. */
+  ALWAYS_FOLDS_TABLE_NAMES,
+  /** Two tables may have indexes of the same name. */
+  INDEX_NAMES_PER_TABLE,
+  /** DDL is part of its transaction, and is rolled back with it. */
+  TRANSACTIONAL_DDL,
+  /** Repeating a table's definition waits for an open transaction that has written. */
+  REPEATED_DDL_WAITS_FOR_WRITERS,
+  /** DDL can deadlock with a transaction that has read its table, and goes on to write. */
+  DDL_DEADLOCKS_WITH_READERS,
+  /** After any failed statement, a transaction can only be rolled back. */
+  FAILURE_ENDS_TRANSACTION,
+  DEFERRED_CONSTRAINTS,
+  /** By default a transaction's first read fixes a snapshot, which its writes look past. */
+  SNAPSHOT_FOR_READS_ONLY,
+  /** It has the triggers and locks that a live move needs. */
+  LIVE_MOVES,
+  /** The driver's {@code abort} ends a connection. */
+  ABORTABLE_CONNECTIONS,
+  /** A connection streams only one result at a time. */
+  ONE_STREAM_PER_CONNECTION,
+  /** An insert that may update tells at most one generated key. */
+  ONE_KEY_PER_UPSERT,
+  /** An expression that has no alias is labelled with its text. */
+  LABELS_FROM_TEXT,
+  /** A query cannot name a temporary table twice. */
+  TEMPORARY_TABLE_ONCE_PER_QUERY,
+  VIEWS_REFUSE_INDEX_HINTS,
+  /**
+   * A query may name a column that it does not group by, but only if it groups by the primary key.
+   */
+  UNGROUPED_COLUMNS_NEED_PRIMARY_KEY,
+  /** A function of a grouped expression does not count as grouped. */
+  FUNCTION_OF_GROUP_NEEDS_ANY_VALUE,
+  /** A union's columns have the types of its branches' columns. */
+  UNION_KEEPS_TYPES,
+  /** The driver gives a TINYINT(1) as a Boolean, but not once a union has made it a number. */
+  BOOLEAN_IS_TINYINT,
+  ENUMS_HAVE_COLLATIONS,
+  /** A cast to CHAR with no length keeps the whole text. */
+  CAST_TO_CHAR_KEEPS_TEXT,
+  /** A quotient has more digits in the server than are sent. */
+  HIDDEN_QUOTIENT_DIGITS,
+  /** A TIMESTAMP column stores an instant, which is written and shown in the session's zone. */
+  TIMESTAMP_IS_INSTANT,
+  /** A DATE column rounds to a second before it drops the time of day, and a cast does not. */
+  DATE_COLUMNS_ROUND
+}
