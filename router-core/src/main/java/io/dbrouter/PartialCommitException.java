@@ -22,7 +22,7 @@ public final class PartialCommitException extends RoutingException {
     super(
         "The commit failed on "
             + failed
-            + ", which may or may not have its part. Written: "
+            + ", so it is not known whether that database has the change. Written: "
             + committed
             + ". Not written: "
             + rolledBack

@@ -171,13 +171,13 @@ class LayoutRecordTest {
     forget();
 
     assertDoesNotStart(
-        List.of("db-router.hash=modulo"), "of 100 sampled keys do not lie", "hashmap");
+        List.of("db-router.hash=modulo"), "of 100 sampled keys are not where", "hashmap");
     assertDoesNotStart(List.of("db-router.tb-count=3"), "invoice_003 holds rows");
     try (TestDatabase third = Server.configured().create()) {
       assertDoesNotStart(
           Stream.concat(third.properties("db03").stream(), Stream.of("db-router.db-count=3"))
               .toList(),
-          "do not lie");
+          "are not where");
     }
     shop.db01.execute("INSERT INTO invoice_000 (id, user_id) VALUES (999, 42)");
     shop.start(TRUST).close();

@@ -24,7 +24,7 @@ class RestartTest {
           "DROP TABLE sale_001",
           "DROP INDEX by_price" + Market.server.pick("_002", " ON sale_002", "_002"));
 
-      MeteredDriver.Traffic restart = MeteredDriver.during(() -> market.start().close());
+      MeteredDriver.Traffic restart = MeteredDriver.during(() -> market.start().context().close());
 
       assertThat(restart.naming(" sale_00"))
           .filteredOn(sql -> sql.matches("(CREATE|ALTER) .*"))

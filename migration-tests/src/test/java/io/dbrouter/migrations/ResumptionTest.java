@@ -47,7 +47,7 @@ class ResumptionTest extends ProjectTest {
     project.failure(LAYOUT);
 
     project.migration("V2__note", applied.replace("+ 1", "+ 5"));
-    assertThat(project.failure(LAYOUT)).contains("are different now");
+    assertThat(project.failure(LAYOUT)).contains("have been edited since then");
     project.migration("V2__note", applied + "UPDATE orders SET note = 1;");
     project.deploy(LAYOUT);
 

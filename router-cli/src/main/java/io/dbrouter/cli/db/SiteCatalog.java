@@ -87,7 +87,7 @@ public record SiteCatalog(Map<String, Shape> tables, List<Reference> references)
                   .toList();
           List<String> dangers = new ArrayList<>(hazards.getOrDefault(table, List.of()));
           if (tables.containsKey(Tables.fold(table))) {
-            dangers.add("a namesake that differs only in letter case");
+            dangers.add("another table with the same name in different letter case");
           }
           tables.put(Tables.fold(table), new Shape(flavor.quote(table), own, unique, dangers));
         });

@@ -39,7 +39,7 @@ final class Abort extends ChangeCommand {
     records.checkNoOtherMove();
     if (records.isSwitched() || records.isFinished()) {
       throw new Finding(
-          "The move is past its switch. Finish it with 'reshard run'; to go back, then run it with the two files exchanged.");
+          "The move is past its switch, and cannot be aborted. Finish it with 'reshard run'. To go back after that, run it again with --from and --to swapped.");
     }
     List<Site> marked = reachable.stream().filter(records::isCopying).toList();
     if (marked.isEmpty()) {

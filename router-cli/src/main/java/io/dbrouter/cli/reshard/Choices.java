@@ -17,12 +17,12 @@ final class Choices {
   @Option(
       names = "--writers-stopped",
       description =
-          "Says that no application writes. Needed where layout records cannot hold them off.")
+          "Confirms that you have stopped everything that writes. It is needed if no layout record can block the writes.")
   boolean writersStopped;
 
   @Option(
       names = "--many-strays",
-      description = "Goes on although much of a table does not lie where the old yml says.")
+      description = "Continues even if many rows of a table are not where the old yml puts them.")
   boolean manyStrays;
 
   boolean renumbers(TableMove table) {

@@ -80,7 +80,7 @@ final class Fences {
   static Finding outOfStep(Site site) {
     return new Finding(
         site
-            + " is not as this move has left it. Correct its URL, or bring back its latest state.");
+            + " is not as this move has left it. Check its URL. If it was restored from a backup, restore its latest state.");
   }
 
   /** To be called before each {@link #tryToSwitch}. */

@@ -134,7 +134,7 @@ final class Flow {
             + row.id()
             + " of "
             + place
-            + " does not lie where its key belongs, so a live move cannot follow it. Put it there, or delete it.");
+            + " is not where its key belongs, so a live move cannot follow it. Put it there, or delete it.");
   }
 
   /**

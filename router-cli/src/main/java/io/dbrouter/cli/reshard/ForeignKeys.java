@@ -74,7 +74,7 @@ final class ForeignKeys {
                       + child
                       + " refer to rows of "
                       + parent
-                      + " and would be parted from them. Give both one key, or drop the foreign key.");
+                      + ", and the move would put them on different shards. Give both rows the same key, or drop the foreign key.");
             }
           }
         });

@@ -21,7 +21,7 @@ record LiveAbort(Live live) {
       if (live.stage().phase() == LiveProgress.Phase.READY
           && new Fences(reachable, live.locks()).settle().isOfNewLayout()) {
         throw new Finding(
-            "The new layout is in force. Run 'reshard revert' first, or end the move with 'reshard finish'.");
+            "The new layout is in use. Run 'reshard revert' first, or end the move with 'reshard finish'.");
       }
       live.store(live.stage().in(LiveProgress.Phase.ABORTING));
       live.await(records.enter(State.ALTERING, reachable));

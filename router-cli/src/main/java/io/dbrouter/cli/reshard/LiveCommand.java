@@ -89,7 +89,7 @@ abstract class LiveCommand extends ChangeCommand {
   @Command(
       name = "finish",
       description =
-          "Makes the new layout of a live move final, and deletes the rows that have left. There is no way back afterwards.",
+          "Makes the new layout of a live move final, and deletes the moved rows from their old tables. There is no way back afterwards.",
       footer = {"%nExample:", "  db-router reshard finish" + FILES})
   static final class Finish extends LiveCommand {
     @Override

@@ -17,7 +17,7 @@ record LiveFinish(Live live) {
       live.checkAllTakePart();
       if (!live.fences().settle().isOfNewLayout()) {
         throw new Finding(
-            "The old layout is in force. Run 'reshard switch' first, or end the move with 'reshard abort'.");
+            "The old layout is in use. Run 'reshard switch' first, or end the move with 'reshard abort'.");
       }
       live.store(live.stage().in(LiveProgress.Phase.FINISHING));
       live.announce(State.ALTERING);
@@ -41,9 +41,9 @@ record LiveFinish(Live live) {
   }
 
   private void deleteLeftRows(List<Flow> flows) {
-    live.say("Deleting the rows that have left.");
+    live.say("Deleting the moved rows from their old tables.");
     Replay replay = new Replay(live, flows, true);
-    try (Tracker tracker = live.track("deleting the rows that have left", 0, live.stage().rows())) {
+    try (Tracker tracker = live.track("deleting the moved rows from their old tables", 0, live.stage().rows())) {
       for (Flow flow : flows) {
         for (SiteTable source : flow.sources()) {
           if (!flow.isBroadcast() && source.exists()) {

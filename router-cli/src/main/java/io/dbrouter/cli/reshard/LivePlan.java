@@ -74,7 +74,7 @@ final class LivePlan {
           .forEach(this::checkFillsOnlyNewTables);
     }
     if (obstacles.isEmpty() && change.oldLayout().agreesWith(change.newLayout())) {
-      obstacles.add("The two layouts place all rows alike.");
+      obstacles.add("Both layouts put every row in the same place, so there is nothing to move.");
     }
   }
 
@@ -105,7 +105,7 @@ final class LivePlan {
       if (!table.to().places().containsAll(table.from().places())) {
         obstacles.add(
             table.listedName()
-                + " has no key, so the rows in the tables that the new layout drops could not follow.");
+                + " has no key, so its rows cannot be moved out of the tables that the new layout removes.");
       }
       return;
     }
@@ -139,7 +139,7 @@ final class LivePlan {
     if (plan.strays() > 0) {
       obstacles.add(
           Text.count(plan.strays(), "row")
-              + " do not lie where the old yml says. Move them home first, with the old yml as both --from and --to.");
+              + " are not where the old yml puts them. First run 'reshard run' with the old yml as both --from and --to.");
     }
     for (TableMove table : change.keyed()) {
       table.from().places().stream()

@@ -45,7 +45,7 @@ final class LiveStart {
     Epoch epoch = live.fences().settle();
     if (epoch.isOfNewLayout()) {
       live.out()
-          .println("The new layout is in force. Go on with 'reshard finish' or 'reshard revert'.");
+          .println("The new layout is in use. Go on with 'reshard finish' or 'reshard revert'.");
       return;
     }
     List<Flow> flows = Flow.of(live.change());
@@ -114,7 +114,7 @@ final class LiveStart {
   private void refuseUnlessLive(LivePlan plan) {
     live.refuseIfAny(
         plan.obstacles,
-        "This move cannot be live. 'reshard run' makes it, and refuses the application meanwhile.");
+        "This move cannot be live. Use 'reshard run', which blocks the application until the move ends.");
   }
 
   private void createTables() {

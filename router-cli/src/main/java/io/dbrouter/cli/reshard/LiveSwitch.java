@@ -24,7 +24,7 @@ record LiveSwitch(Live live, boolean back, boolean verifies) {
     live.checkAllTakePart();
     Epoch epoch = live.fences().settle();
     if (epoch.isOfNewLayout() != back) {
-      live.out().println("The " + layout() + " layout is in force already.");
+      live.out().println("The " + layout() + " layout is in use already.");
       return;
     }
     List<Flow> flows = Flow.of(live.change());
@@ -61,7 +61,7 @@ record LiveSwitch(Live live, boolean back, boolean verifies) {
         .println(
             "The "
                 + layout()
-                + " layout is in force. Writers were held for "
+                + " layout is in use. Writers were held for "
                 + held.toMillis()
                 + " ms. "
                 + (back
@@ -105,7 +105,7 @@ record LiveSwitch(Live live, boolean back, boolean verifies) {
         if (added.hasRows()) {
           throw new Finding(
               added
-                  + " has rows, and no key that tells their place in the old layout. Drain that table, and run this command again.");
+                  + " has rows but no key, so the tool cannot move them back to the old layout. Process or remove these rows, and run this command again.");
         }
       }
     }

@@ -70,7 +70,7 @@ record LiveVerifier(Live live, List<Flow> flows, Replay replay, boolean switched
                   + copy
                   + ": "
                   + difference.get()
-                  + ". Something has changed one of them past the triggers, as TRUNCATE does on MySQL. "
+                  + ". One of them was changed in a way that fires no trigger, such as TRUNCATE on MySQL. "
                   + (switched
                       ? "Write the row again through the application, or finish the move."
                       : "Abort the move, and start it again."));

@@ -65,7 +65,7 @@ final class MovePlanner {
           change.from().file()
               + " does not list "
               + plain
-              + ", so no layout record holds its writers off. Stop them, and give --writers-stopped.");
+              + ", so the layout record cannot block writes to it. Stop everything that writes to it, and add --writers-stopped.");
     }
     List<SiteTable> taken = new ArrayList<>(broadcasts.sources());
     change.tables().forEach(table -> taken.addAll(table.all()));
@@ -208,7 +208,7 @@ final class MovePlanner {
                 plan.warnings.add(
                     "keyless " + table.name(),
                     place
-                        + " has no key, so its rows stay in a database that the application leaves. Drain it first."));
+                        + " has no key, so its rows would stay in a database that the new layout does not use. Process or remove them first."));
   }
 
   private boolean isReadable(TableMove table) {

@@ -97,7 +97,7 @@ final class Procedure {
     warnings.print("Warning", out);
     faults.print("Fault", out);
     if (!faults.isEmpty()) {
-      throw new Finding("The new layout is recorded, but not all rows are in it.");
+      throw new Finding("The new layout is recorded, but some rows are still in a plain table.");
     }
   }
 
@@ -237,7 +237,7 @@ final class Procedure {
       if (!records.hasTakenPart(site) || (deletesRemain && !new Journal(site).exists())) {
         throw new Finding(
             site
-                + " is not as this move left it at the switch, so nothing more is deleted. Correct its URL, or bring back its latest state.");
+                + " is not as this move left it at the switch, so nothing more is deleted. Check its URL. If it was restored from a backup, restore its latest state.");
       }
       for (SiteTable source : new Journal(site).sources()) {
         if (change.keyed().stream().noneMatch(table -> table.all().contains(source))) {
@@ -257,7 +257,7 @@ final class Procedure {
 
   private int settle() {
     noteSwitched();
-    step("Deleting the rows that left, and taking in the staged ones.");
+    step("Deleting the moved rows from their old tables, and inserting the rows of the staging tables.");
     List<TableMove> tables = Tablewise.parentsFirst(change);
     // A database that is released may be in use again.
     List<Site> unreleased = change.all().stream().filter(records::isCopying).toList();
@@ -283,7 +283,7 @@ final class Procedure {
     unreleased.forEach(site -> new FilledCopies(site).forget());
     unreleased.forEach(site -> new Journal(site).drop());
     records.release();
-    state = "Applications of the new layout are let in.";
+    state = "Instances with the new yml can work now.";
     checkNoneIsHidden(change, out);
     out.println("The move is done. Start the application with " + change.to().file() + ".");
     return rescued.isEmpty() ? BaseCommand.ALL_WELL : BaseCommand.FINDING;
@@ -300,8 +300,8 @@ final class Procedure {
                   faults.add(
                       "dropped",
                       source
-                          + " is no part of the new layout, but has got rows since its own left."
-                          + " Stop what writes to it. The next run keeps them in a table "
+                          + " is no part of the new layout, but rows were written to it after its rows were moved."
+                          + " Stop the program that writes to it. The next run saves these rows in a table "
                           + Inspection.LATE_ROWS
                           + "."));
     }

@@ -22,8 +22,8 @@ import picocli.CommandLine.Mixin;
     footer = {"%nExample:", "  db-router reshard plan --from old.yml --to new.yml"})
 public final class Reshard {
   static final String NO_RECORD =
-      "Not every database has a layout record that applications heed, so nothing holds a running one off."
-          + " Stop all that write, and give --writers-stopped.";
+      "Some databases have no layout record that the application checks, so the tool cannot block its writes."
+          + " Stop everything that writes, and add --writers-stopped.";
 
   private Reshard() {}
 
@@ -70,7 +70,7 @@ public final class Reshard {
     private void printWhetherLive(LivePlan live, MovePlan plan) {
       if (!choices.renumber.isEmpty()) {
         live.obstacles.add(
-            "Ids never change under running callers, so a live move cannot give new ones.");
+            "A live move cannot use --renumber, because the running application may be using the ids.");
       }
       if (live.obstacles.isEmpty() && plan.obstacles.isEmpty()) {
         live.checkTables(plan);

@@ -70,7 +70,7 @@ final class Status extends BaseCommand {
                           + situation.target()
                           + "] is under way, and the "
                           + situation.inForce()
-                          + " layout is in force."
+                          + " layout is in use."
                       : "A move to ["
                           + situation.target()
                           + "] is under way, and applications are refused."));

@@ -83,7 +83,7 @@ final class Survey {
               + Text.count(rows)
               + " rows of "
               + table.name()
-              + " do not lie where the old yml says. Its hash is wrong, or the application"
+              + " are not where the old yml says. Its hash is wrong, or the application"
               + " hashes another value than the column "
               + table.to().table().column()
               + " holds. Correct that, or give --many-strays.");

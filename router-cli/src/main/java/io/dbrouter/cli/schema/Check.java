@@ -38,7 +38,7 @@ public final class Check extends BaseCommand {
       new Sites(shards).checkDistinct();
       if (shards.get(0).record().filter(stored -> stored.record().state().isLive()).isPresent()) {
         throw new Finding(
-            "A live move is under way, so some rows lie in two places. Check after it has ended; 'reshard status' tells where it stands.");
+            "A live move is under way, so some rows are in two places. Check after it has ended; 'reshard status' tells where it stands.");
       }
       Inspection inspection = new Inspection(topology, shards, err());
       Remarks faults = inspection.faults();

@@ -62,7 +62,7 @@ public final class Digest {
         ? Optional.empty()
         : Optional.of(
             differing.isEmpty()
-                ? "values have changed rows"
+                ? "the same values are there, but in different rows"
                 : "the values of " + differing + " differ");
   }
 }

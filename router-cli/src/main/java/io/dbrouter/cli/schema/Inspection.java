@@ -52,7 +52,7 @@ public final class Inspection {
                   warnings.add(
                       LATE_ROWS,
                       new SiteTable(site, name)
-                          + " holds rows as a writer left them behind a move. Compare them with their new tables, then drop it."));
+                          + " holds rows that were written to an old table during a move. Compare them with the rows in the new tables, and then drop it."));
     }
   }
 

@@ -130,7 +130,7 @@ public final class Repair extends BaseCommand {
               model
                   + " is empty, so a repair would empty "
                   + copy
-                  + " too. Fill the one, or empty the other yourself.");
+                  + " too. Insert the rows into the first copy. If the table should be empty, empty the other copy yourself.");
         }
       }
     }

@@ -80,7 +80,7 @@ final class Profiles implements ConfigDataEnvironmentUpdateListener {
                 + " has no profile "
                 + Text.quoted(profile)
                 + (known.isEmpty() ? "" : ", only " + Text.printable(String.join(", ", known)))
-                + ". Correct --profile or leave it out. If the profile has a file of its own, that file must lie beside this one, and have the same name followed by "
+                + ". Correct --profile or leave it out. If the profile has a file of its own, that file must be beside this one, and have the same name followed by "
                 + Text.quoted("-" + profile)
                 + ".");
       }

@@ -123,7 +123,7 @@ class KindsTest extends ClusterTest {
   }
 
   @Test
-  void withoutAScriptAPeriodIsMadeLikeAnotherOfItsDatabase() throws IOException {
+  void withoutAScriptAPeriodIsMadeLikeAnExistingOne() throws IOException {
     UnaryOperator<String> edit =
         text -> text.replace(KEYED, MONTHLY).replace("schema: classpath:schema.sql", "");
     Yml from = cluster.yml(1, 1, "modulo", edit);
@@ -133,8 +133,7 @@ class KindsTest extends ClusterTest {
         .execute(
             "CREATE TABLE item_202001" + COLUMNS,
             "INSERT INTO item_202001 VALUES (1, 1, DATE '2020-01-31'), (2, 2, DATE '2020-01-01')");
-    move(from, to).expect(1, "db02.item_202001 is missing");
-    cluster.database(2).execute("CREATE TABLE item_202002" + COLUMNS);
+    
 
     move(from, to).expect(0);
 

@@ -78,17 +78,17 @@ class LiveCopyTest {
         reasons.put(
             to.edited(text -> text.replace("column: user_id", "column: id")),
             "must list orders alike");
-        reasons.put(from, "place all rows alike");
-        Cluster.reshard("plan --renumber orders", from, to).expect(0, "Not live: Ids never change");
+        reasons.put(from, "put every row in the same place");
+        Cluster.reshard("plan --renumber orders", from, to).expect(0, "Not live: A live move cannot use --renumber");
         cluster.insert(
             from.home("orders", 1).endsWith("0") ? "1.orders_001" : "1.orders_000",
             "VALUES (1, 1, 1)");
-        reasons.put(to, "Move them home first");
+        reasons.put(to, "with the old yml as both --from and --to");
       }
       reasons.forEach(
           (yml, reason) -> {
             Cluster.reshard("plan", from, yml).expect(0, "Not live: ", reason);
-            Cluster.reshard("start", from, yml).expect(1, reason, "'reshard run' makes it");
+            Cluster.reshard("start", from, yml).expect(1, reason, "Use 'reshard run'");
           });
       Cluster.reshard("status", from, to).expect(0);
     }
@@ -103,7 +103,7 @@ class LiveCopyTest {
       try (RunningApplication app = new RunningApplication(growth.to())) {
         app.write(insert(1, ann, 1), insert(1, bob, 2));
         growth.run("switch").expect(1, "Two rows would collide in the new layout");
-        growth.run("status").expect(1, "old layout is in force");
+        growth.run("status").expect(1, "old layout is in use");
         app.write("UPDATE orders SET id = 2 WHERE user_id = " + bob);
         growth.succeed("switch");
 
@@ -116,7 +116,7 @@ class LiveCopyTest {
         app.write(insert(3, ann, 7), insert(4, stayer, 7));
         List<String> all = app.read("SELECT * FROM orders ORDER BY id");
         growth.run("revert").expect(1, "Two rows would collide in the old layout");
-        growth.run("status").expect(1, "new layout is in force");
+        growth.run("status").expect(1, "new layout is in use");
         assertThat(app.read("SELECT * FROM orders ORDER BY id")).hasSize(4).isEqualTo(all);
         app.write("UPDATE orders SET code = 8 WHERE user_id = " + stayer);
         growth.succeed("revert", "abort");

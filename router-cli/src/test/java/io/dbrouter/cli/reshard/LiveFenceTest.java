@@ -279,7 +279,7 @@ class LiveFenceTest {
             };
         assertThat(tapped.run(command).err()).contains("killed");
         app.update(pay());
-        boolean isNew = growth.run("status").out().contains("new layout is in force");
+        boolean isNew = growth.run("status").out().contains("new layout is in use");
         outcomes.add(isNew != back);
         assertPaid(isNew ? growth.to() : growth.from(), ++paid);
         assertThat(app.read("SELECT COUNT(*) FROM orders")).containsExactly("" + Growth.USERS);

@@ -152,7 +152,7 @@ class LiveMoveTest {
     try (Growth growth = Growth.toThreeDatabases(folder)) {
       growth.succeed("start");
       growth.run("run").expect(1, "started as a live one");
-      growth.run("finish").expect(1, "old layout is in force");
+      growth.run("finish").expect(1, "old layout is in use");
       try (RunningApplication app = new RunningApplication(growth.to())) {
         growth.succeed("switch");
         growth.run("abort").expect(1, "reshard revert");
@@ -351,7 +351,7 @@ class LiveMoveTest {
         growth.run("switch --lock-wait 1").expect(1, "cannot serve the new layout: [" + name + "]");
         growth
             .run("status")
-            .expect(1, "old layout is in force", "The instance " + name + " has the old yml");
+            .expect(1, "old layout is in use", "The instance " + name + " has the old yml");
         JsonNode status = growth.run("status --json").expect(1).json();
         assertThat(status.at("/phase").asText()).isEqualTo("ready");
         assertThat(status.at("/backlog").asInt()).isOne();

@@ -182,7 +182,7 @@ class ObstacleTest extends ClusterTest {
 
     assertRefused(
         cluster.yml(4, 2, "modulo"),
-        "would be parted",
+        "would put them on different shards",
         "Rows of remark, which is not moved",
         "rows of kind that it lacks");
     reshard("plan --renumber item", two, one).expect(1, "item cannot be renumbered: a foreign key");
@@ -196,8 +196,12 @@ class ObstacleTest extends ClusterTest {
 
     assertRefused(cluster.yml(3, 1, "mask"), "leaves 1 of 3 tables empty");
     assertRefused(
-        cluster.yml(3, 1, "jump", yml -> yml.replace("schema: classpath:schema.sql", "")),
-        "db03.item_000 is missing, and no db-router.schema");
+        cluster.yml(
+            2,
+            1,
+            "jump",
+            yml -> yml.replace("schema: classpath:schema.sql", "").replace("item:", "gift: {column: user_id}, item:")),
+        "db01.gift_000 is missing, no other table shows its shape, and no db-router.schema");
     assertRefused(
         cluster.yml(2, 1, "jump", yml -> yml.replace("item:", "other:")),
         "its rows would be left behind");
@@ -266,7 +270,7 @@ class ObstacleTest extends ClusterTest {
             "INSERT INTO item_000 VALUES (5, 1)",
             "INSERT INTO account VALUES (1, 5)");
 
-    assertRefused(cluster.yml(1, 2, "modulo"), "would be parted");
+    assertRefused(cluster.yml(1, 2, "modulo"), "would put them on different shards");
   }
 
   @Test

@@ -76,7 +76,7 @@ public final class LayoutGuard {
     Route route =
         era.adopt(request.scope(), analysis == null || analysis.namedPhysically() != null);
     if (route == null) {
-      throw failAcrossSwitch("This call has chosen its shard in the other layout.");
+      throw failAcrossSwitch("This call chose its shard before the switch.");
     }
     return request.under(route);
   }
@@ -163,7 +163,7 @@ public final class LayoutGuard {
     if (!stale && !(mayRepeat && isDeadlockWithTool(failure))) {
       return false;
     } else if (!mayRepeat) {
-      throw failAcrossSwitch("This transaction began in the other layout.");
+      throw failAcrossSwitch("This transaction began before the switch.");
     }
     session.restart();
     pinned = null;
@@ -188,7 +188,7 @@ public final class LayoutGuard {
   private SQLException markOvertaken() {
     overtaken = true;
     return new SQLTransactionRollbackException(
-        "A live move has overtaken this statement.", "40001");
+        "A live move switched the layout while this statement ran. Run it again.", "40001");
   }
 
   private SQLException failAcrossSwitch(String detail) {
@@ -323,7 +323,7 @@ public final class LayoutGuard {
         checkFence(writer, shard, true);
       }
     } catch (SQLException e) {
-      throw overtaken ? failAcrossSwitch("This transaction began in the other layout.") : e;
+      throw overtaken ? failAcrossSwitch("This transaction began before the switch.") : e;
     }
   }
 
@@ -346,7 +346,7 @@ public final class LayoutGuard {
         ? null
         : () -> {
           if (!seen.isFresh(eras.trust()) && !seen.lastsUntil(look(seen.database()))) {
-            throw failAcrossSwitch("These rows were read in the other layout.");
+            throw failAcrossSwitch("These rows were read before the switch.");
           }
           return true;
         };

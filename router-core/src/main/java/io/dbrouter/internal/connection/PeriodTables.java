@@ -198,7 +198,7 @@ public final class PeriodTables {
               + table.name()
               + " in "
               + site.database()
-              + ", so nothing tells the shape of a new one.",
+              + ", so there is no definition to copy for a new one.",
           "Create "
               + table.name()
               + suffix

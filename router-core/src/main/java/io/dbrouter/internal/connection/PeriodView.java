@@ -55,7 +55,7 @@ final class PeriodView implements Periods {
           Refusal.Reason.WRONG_SHARD,
           "The tables of "
               + table.table().name()
-              + " lie in the connection's own schema, and not in "
+              + " are in the connection's own schema, and not in "
               + prefix
               + ". Leave the prefix out.");
     }

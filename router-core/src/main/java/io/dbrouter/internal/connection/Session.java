@@ -290,7 +290,7 @@ public final class Session {
   private void checkMayMix() {
     if (!writers.isEmpty() && !acrossDatabases) {
       throw doom(
-          "A transaction writes either broadcast tables, which lie in every database, or other tables. Use one transaction for each. If the write need not be atomic, put @AcrossDatabases on the method.");
+          "A transaction writes either broadcast tables, which are in every database, or other tables. Use one transaction for each. If the write need not be atomic, put @AcrossDatabases on the method.");
     }
   }
 

@@ -128,9 +128,9 @@ final class Fetcher implements AutoCloseable {
       throw new Refusal(
           Refusal.Reason.GATHER_LIMIT,
           statement
-              + " needs rows that lie on different shards, and would gather more than "
+              + " needs rows that are on different shards, and would gather more than "
               + (tooMany ? limit + " rows (db-router.gather-limit)" : (MOST_BYTES >> 20) + " MB")
-              + " with those of "
+              + ", and reached that limit at "
               + stage.what()
               + ". Add a condition on that table, join the tables on their keys, or select fewer columns"
               + (tooMany ? "; or raise db-router.gather-limit." : "."));

@@ -74,7 +74,7 @@ final class Journal {
               + " has been applied in part, so "
               + script
               + " cannot run.",
-          "Put it back, so that it can finish. Or undo it by hand, and delete the row of "
+          "Restore the file of that migration, so that it can finish. Or undo it by hand, and delete the row of "
               + MigrationTable.NAME
               + " in every database.");
     }
@@ -113,9 +113,9 @@ final class Journal {
         (database, row) -> {
           if (!row.digest().isEmpty() && differs.test(row)) {
             throw new Misconfiguration(
-                "%s stopped after statement %d had reached %s, and its statements up to there are different now."
+                "%s stopped after statement %d had run on %s. The statements up to that one have been edited since then."
                     .formatted(script, row.statement(), database),
-                "Put them back as they were, and make further changes after them. If you have brought the databases in line with the new text by hand, run UPDATE "
+                "Restore them, and add your changes after them. If you have brought the databases in line with the new text by hand, run UPDATE "
                     + MigrationTable.NAME
                     + " SET digest = '' in each.");
           }

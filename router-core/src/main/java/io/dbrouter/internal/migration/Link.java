@@ -63,7 +63,7 @@ final class Link implements AutoCloseable {
               + current
               + ", but the listed tables of "
               + database.name()
-              + " lie in "
+              + " are in "
               + schema
               + ".",
           "Do not change the schema, in the script or with spring.flyway.schemas or default-schema.");

@@ -248,7 +248,7 @@ record Targets(Topology topology, Dialect dialect, boolean isSpread, Set<String>
         throw refusal(
             "names "
                 + name
-                + ", which the databases hold as a listed table, while db-router.tables does not list it.",
+                + ", which is in the layout record but not in db-router.tables.",
             "List it again, until this migration has run everywhere.");
       } else if (table != null && isSpread && !saysWhere) {
         throw refusal(
@@ -280,8 +280,8 @@ record Targets(Topology topology, Dialect dialect, boolean isSpread, Set<String>
         || !analysis.syntax().selects().isEmpty()
         || (isSpread && !analysis.unlisted().isEmpty())) {
       throw refusal(
-          "names tables that are not spread alike, or fills a listed table as it creates it.",
-          "Write one statement for each table. To rename a table, list both names alike. A foreign key can point at a broadcast table, but not at an unlisted one.");
+          "names tables that are sharded differently, or uses CREATE TABLE ... AS SELECT with a listed table.",
+          "Write one statement for each table. To rename a table, list both names with the same settings. A foreign key can point at a broadcast table, but not at an unlisted one.");
     }
     return new Target.Definition(statement);
   }
@@ -343,7 +343,7 @@ record Targets(Topology topology, Dialect dialect, boolean isSpread, Set<String>
           what
               + " and names the listed table "
               + tables.get(0).name()
-              + ", of which it would not reach every part.",
+              + ". It would not run on all of its physical tables.",
           remedy);
     }
   }

@@ -91,7 +91,7 @@ final class BroadcastPlanner {
         || !(analysis.unlistedSources().isEmpty()
             || (catalog.isDefault(0) && change.target() != null))) {
       throw refusal(
-          "may change a broadcast table, and names a table that does not lie with its first copy. Read that table first, and pass its values in. If the broadcast table is only read, put a table's alias before each column of SET.");
+          "may change a broadcast table, and also uses a table that is sharded or is not in the first database. Read that table first, and pass its values in. If the broadcast table is only read, put a table's alias before each column of SET.");
     }
     Tokens tokens = analysis.tokens();
     List<String> tables =
@@ -100,7 +100,7 @@ final class BroadcastPlanner {
                 table -> {
                   if (table.schema() >= 0 && tokens.dialect().has(Trait.SCHEMA_IS_DATABASE)) {
                     throw refusal(
-                        "names a database before a broadcast table, which lies in all of them. Leave the database's name out.");
+                        "names a database before a broadcast table, which is in all of them. Leave the database's name out.");
                   }
                   return tokens.text(table.name(), table.name() + 1);
                 })

@@ -157,7 +157,7 @@ final class KeyGuard {
                 + store.key()
                 + " hashes to another shard than its "
                 + first.key()
-                + ", so a search by that column would miss it. Make the value end in what the hash reads of the key.");
+                + ", so a search by that column would miss it. Build the value from the key, so that both hash to the same shard.");
       }
     }
   }

@@ -60,7 +60,7 @@ final class Locator {
           Refusal.Reason.NO_ROUTE,
           "names the table "
               + table.table().name()
-              + ", whose group has no such shard as the route's."
+              + ", but the route's shard does not exist in that table's group."
               + " Take the route from the ShardRouter of that table's group.");
     } else if (scope.table() == Route.UNSET && table.table().split()) {
       throw request.refusal(
@@ -301,7 +301,7 @@ final class Locator {
         Refusal.Reason.NO_ROUTE,
         "is an insert into "
             + what
-            + " whose key is computed, missing or of no key's type, and it has no route. Pass each"
+            + " whose key is computed, is missing or has a type that cannot be a key, and it has no route. Pass each"
             + " key as a plain parameter, or route the call with @DBRouter or ShardRouter.");
   }
 
@@ -319,7 +319,7 @@ final class Locator {
       }
       throw request.refusal(
           Refusal.Reason.UNMERGEABLE,
-          "has its keys in a collection, but is not the same statement in parts. Only the rows of an"
+          "takes its keys from a collection, but the router cannot split this statement by shard. Only the rows of an"
               + " insert, or a 'key IN (...)' on a listed table's key column, can be split by shard."
               + " Use @AllShards, or call it once for each key.");
     }

@@ -106,7 +106,7 @@ public record DdlStatement(
     for (LogicalTable other : Mentions.asTables(attachment.body(), topology)) {
       if (other.takesSuffix() || other instanceof BroadcastTable || !table.analysis.namesListed()) {
         throw tokens.unclear(
-            0, "its body names " + other.name() + ", which it would reach in one place only");
+            0, "its body names " + other.name() + ", and would reach only one of its physical tables");
       }
     }
     List<String> names =

@@ -266,9 +266,9 @@ public final class LayoutCheck {
           "The layout record of " + database + " cannot be checked or written: " + e.getMessage(),
           "Grant SELECT, INSERT, UPDATE and DELETE on "
               + RecordTable.NAME
-              + ", after creating it if the account may not ("
+              + ". If the account may not create tables, create it first ("
               + RecordTable.DDL
-              + "). Or go without its protection, with db-router.layout-record: false.",
+              + "). To turn the check off, set db-router.layout-record: false.",
           e);
     }
   }

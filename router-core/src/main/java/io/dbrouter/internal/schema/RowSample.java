@@ -104,7 +104,7 @@ final class RowSample {
         (strays + excused)
             + " of "
             + keys
-            + " sampled keys do not lie where ["
+            + " sampled keys are not where ["
             + layout
             + "] puts them.";
     if (grewUnmoved || strays > Math.max(keys / 20, Math.min(FEW, keys / 4))) {

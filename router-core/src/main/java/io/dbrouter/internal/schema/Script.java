@@ -106,8 +106,8 @@ public final class Script {
         || (table instanceof BroadcastTable && !statement.analysis().unlisted().isEmpty())) {
       throw flaw(
           statement,
-          "refers to a table that is spread more widely than its own, or in another way.",
-          "Drop the reference, or list both tables alike in db-router.tables.");
+          "refers to a table that is sharded differently, so the referenced rows may be in another database.",
+          "Drop the reference, or list both tables with the same settings in db-router.tables.");
     }
     List<String> suffixes =
         table instanceof PeriodTable timed
@@ -171,7 +171,7 @@ public final class Script {
       if (statement.kind() == DdlStatement.Kind.ADDS_UNNAMED) {
         throw flaw(
             statement,
-            "cannot be told from its own repetition.",
+            "adds something without a name, or several things, so the router cannot tell whether it has run already.",
             "Name the index or constraint, and add one thing in each ALTER TABLE.");
       }
       if (statement.kind() == DdlStatement.Kind.OTHER) {
