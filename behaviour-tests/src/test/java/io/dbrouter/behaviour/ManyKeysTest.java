@@ -186,7 +186,8 @@ class ManyKeysTest extends ShopTest {
   void whatIsNotTheSameInPartsIsRefused(String condition) {
     many.addAll(rows, "");
 
-    assertRefused(() -> many.delete(condition, List.of(ANN)), "cannot split this statement by shard");
+    assertRefused(
+        () -> many.delete(condition, List.of(ANN)), "cannot split this statement by shard");
     assertRefused(() -> many.viaDefault(List.of(ANN)), "only a mapper's statement");
 
     assertThat(storedInvoices()).hasSize(4);

@@ -195,7 +195,8 @@ public final class Site implements AutoCloseable {
   private void checkHolder() throws SQLException {
     Connection holder = connections.get(Role.HOLDER);
     if (holder != null && !holder.isValid(0)) {
-      throw new SQLException("The tool has lost the connection whose lock prevents a second reshard from running.");
+      throw new SQLException(
+          "The tool has lost the connection whose lock prevents a second reshard from running.");
     }
   }
 

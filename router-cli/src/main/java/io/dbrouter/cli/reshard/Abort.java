@@ -48,7 +48,7 @@ final class Abort extends ChangeCommand {
     }
     List<TableMove> tables = Tablewise.parentsFirst(change.within(marked));
     new Containers(tables).discard(target -> true);
-    // A run that was cut off in its rehearsal may have left them off.
+    // A run that was cut off in its dry run may have left them off.
     Settler.checkSelfReferences(
         tables.stream().flatMap(table -> table.all().stream()).toList(), true);
     marked.forEach(site -> new FilledCopies(site).undo(Runnable::run));

@@ -43,7 +43,8 @@ record LiveFinish(Live live) {
   private void deleteLeftRows(List<Flow> flows) {
     live.say("Deleting the moved rows from their old tables.");
     Replay replay = new Replay(live, flows, true);
-    try (Tracker tracker = live.track("deleting the moved rows from their old tables", 0, live.stage().rows())) {
+    try (Tracker tracker =
+        live.track("deleting the moved rows from their old tables", 0, live.stage().rows())) {
       for (Flow flow : flows) {
         for (SiteTable source : flow.sources()) {
           if (!flow.isBroadcast() && source.exists()) {

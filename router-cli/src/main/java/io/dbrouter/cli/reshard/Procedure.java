@@ -192,7 +192,7 @@ final class Procedure {
     try (Throttle throttle = throttle("rows tried in their new tables")) {
       change
           .all()
-          .forEach(site -> new Settler(site, tables, containers, throttle, writers).rehearse());
+          .forEach(site -> new Settler(site, tables, containers, throttle, writers).dryRun());
     }
     writers.waitOut(tables, others);
     verifier.checkSources();
@@ -257,7 +257,8 @@ final class Procedure {
 
   private int settle() {
     noteSwitched();
-    step("Deleting the moved rows from their old tables, and inserting the rows of the staging tables.");
+    step(
+        "Deleting the moved rows from their old tables, and inserting the rows of the staging tables.");
     List<TableMove> tables = Tablewise.parentsFirst(change);
     // A database that is released may be in use again.
     List<Site> unreleased = change.all().stream().filter(records::isCopying).toList();

@@ -21,8 +21,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Makes one database delete the rows that left and take in its staged ones. Tables that foreign
- * keys join do so in one transaction, and repeating one that has committed changes nothing.
+ * Makes one database delete the rows that have moved away, and insert those of its staging tables.
+ * Tables that foreign keys join do so in one transaction, and repeating one that has committed
+ * changes nothing.
  */
 final class Settler {
   private static final int MOST_ATTEMPTS = 4;
@@ -57,8 +58,8 @@ final class Settler {
     }
   }
 
-  /** Tries what could fail, and rolls it back: after the switch there is no way back. */
-  void rehearse() {
+  /** Does the work once and rolls it back, so that a failure comes before the switch. */
+  void dryRun() {
     for (List<SiteTable> family : Tablewise.families(site, tables.keySet())) {
       if (family.stream().anyMatch(containers::isStaged)) {
         List<SiteTable> changed = attempt(family, false);

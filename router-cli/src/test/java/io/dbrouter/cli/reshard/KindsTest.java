@@ -133,7 +133,6 @@ class KindsTest extends ClusterTest {
         .execute(
             "CREATE TABLE item_202001" + COLUMNS,
             "INSERT INTO item_202001 VALUES (1, 1, DATE '2020-01-31'), (2, 2, DATE '2020-01-01')");
-    
 
     move(from, to).expect(0);
 

@@ -79,7 +79,8 @@ class LiveCopyTest {
             to.edited(text -> text.replace("column: user_id", "column: id")),
             "must list orders alike");
         reasons.put(from, "put every row in the same place");
-        Cluster.reshard("plan --renumber orders", from, to).expect(0, "Not live: A live move cannot use --renumber");
+        Cluster.reshard("plan --renumber orders", from, to)
+            .expect(0, "Not live: A live move cannot use --renumber");
         cluster.insert(
             from.home("orders", 1).endsWith("0") ? "1.orders_001" : "1.orders_000",
             "VALUES (1, 1, 1)");

@@ -200,7 +200,9 @@ class ObstacleTest extends ClusterTest {
             2,
             1,
             "jump",
-            yml -> yml.replace("schema: classpath:schema.sql", "").replace("item:", "gift: {column: user_id}, item:")),
+            yml ->
+                yml.replace("schema: classpath:schema.sql", "")
+                    .replace("item:", "gift: {column: user_id}, item:")),
         "db01.gift_000 is missing, no other table shows its shape, and no db-router.schema");
     assertRefused(
         cluster.yml(2, 1, "jump", yml -> yml.replace("item:", "other:")),

@@ -95,12 +95,17 @@ public final class Replica {
     }
     switch (found) {
       case UP -> log.info("{} serves reads again.", name);
-      case DOWN -> log.warn("{} gives no connection{}, so the router does not use it for now.", name, detail);
+      case DOWN ->
+          log.warn(
+              "{} gives no connection{}, so the router does not use it for now.", name, detail);
       case BEHIND ->
-          log.warn("{} has not yet got its primary's layout record, so the router does not use it for now.", name);
+          log.warn(
+              "{} has not yet got its primary's layout record, so the router does not use it for now.",
+              name);
       case FOREIGN ->
           log.warn(
-              "{} is a replica of another database, so the router does not use it for now. Correct its url.", name);
+              "{} is a replica of another database, so the router does not use it for now. Correct its url.",
+              name);
     }
   }
 }

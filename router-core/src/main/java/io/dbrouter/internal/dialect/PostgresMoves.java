@@ -1,6 +1,5 @@
 package io.dbrouter.internal.dialect;
 
-
 /** The lock is an advisory one, and the epoch is a local setting. The tool's triggers use both. */
 public final class PostgresMoves implements MoveRules {
   public static final String LOCK = "hashtext('db_router_fence'), hashtext(current_schema())";

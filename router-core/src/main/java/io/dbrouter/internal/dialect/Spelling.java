@@ -1,6 +1,5 @@
 package io.dbrouter.internal.dialect;
 
-
 /** How one product's SQL spells what the router writes. The defaults are standard SQL. */
 public sealed interface Spelling permits MySqlSpelling, PostgresSpelling, H2Spelling {
   /** Whether a function is built in and reads one row. Any other may be a user's aggregate. */

@@ -1,6 +1,5 @@
 package io.dbrouter.internal.dialect;
 
-
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.Locale;

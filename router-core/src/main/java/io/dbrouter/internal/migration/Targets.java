@@ -246,9 +246,7 @@ record Targets(Topology topology, Dialect dialect, boolean isSpread, Set<String>
               && !analysis.syntax().tokens().foldedName(source.schema()).equals("public");
       if (topology.find(name) == null && recorded.contains(Tables.fold(name))) {
         throw refusal(
-            "names "
-                + name
-                + ", which is in the layout record but not in db-router.tables.",
+            "names " + name + ", which is in the layout record but not in db-router.tables.",
             "List it again, until this migration has run everywhere.");
       } else if (table != null && isSpread && !saysWhere) {
         throw refusal(

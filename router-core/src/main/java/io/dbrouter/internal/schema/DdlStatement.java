@@ -106,7 +106,8 @@ public record DdlStatement(
     for (LogicalTable other : Mentions.asTables(attachment.body(), topology)) {
       if (other.takesSuffix() || other instanceof BroadcastTable || !table.analysis.namesListed()) {
         throw tokens.unclear(
-            0, "its body names " + other.name() + ", and would reach only one of its physical tables");
+            0,
+            "its body names " + other.name() + ", and would reach only one of its physical tables");
       }
     }
     List<String> names =
