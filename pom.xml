@@ -36,6 +36,8 @@
     <jqwik.version>1.9.3</jqwik.version>
     <archunit.version>1.4.2</archunit.version>
 
+    <test.forks>2</test.forks>
+
     <!-- Generated sources are not ours to lint. -->
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone>
   </properties>
@@ -69,6 +71,7 @@
           <configuration>
             <!-- A test ends before the optimizing compiler would pay off. -->
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <forkCount>${test.forks}</forkCount>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
               <h2.bindAddress>127.0.0.1</h2.bindAddress>
@@ -173,6 +176,18 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Some tests stop a server, so tests on servers run one at a time. -->
+      <id>on-a-server</id>
+      <activation>
+        <property>
+          <name>env.TEST_DB_URL</name>
+        </property>
+      </activation>
+      <properties>
+        <test.forks>1</test.forks>
+      </properties>
+    </profile>
     <profile>
       <id>benchmarks</id>
       <modules>

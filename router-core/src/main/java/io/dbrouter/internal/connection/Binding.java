@@ -24,7 +24,7 @@ public final class Binding {
 
   private final Connection connection;
 
-  private final List<Statement> inProgress = new ArrayList<>(2);
+  private final List<Statement> inProgress = new ArrayList<>(1);
   private final boolean poolAutoCommit;
   private boolean poolReadOnly;
   private int poolIsolation = Mode.POOL_ISOLATION;

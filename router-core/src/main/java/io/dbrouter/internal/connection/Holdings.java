@@ -87,7 +87,8 @@ final class Holdings {
     if (home != null && home.database.equals(database)) {
       return home;
     }
-    for (Binding loan : loans) {
+    for (int i = 0; i < loans.size(); i++) {
+      Binding loan = loans.get(i);
       if (loan.database.equals(database) && !loan.isApart()) {
         return loan;
       }

@@ -35,7 +35,7 @@ public final class Session {
   private final Database first;
 
   /** Those that have bound a write, even one that then failed. The first is the home. */
-  private final List<Binding> writers = new ArrayList<>(1);
+  private final List<Binding> writers = new ArrayList<>(0);
 
   /** Databases that this transaction has read outside its snapshot. */
   private final List<Database> readOutside = new ArrayList<>(0);
