@@ -65,7 +65,7 @@ final class Diary implements AutoCloseable {
 
   /** One more instance on the databases. */
   ConfigurableApplicationContext start(String... properties) {
-    Path schema = Path.of("target", "diary-" + server.kind() + ".sql");
+    Path schema = Shop.ownFile("diary.sql");
     try {
       Files.writeString(schema, script());
     } catch (IOException e) {

@@ -286,7 +286,7 @@ class PeriodCreationTest extends DiaryTest {
     assumeTrue(server.kind() == Server.Kind.POSTGRESQL, "only there can DDL be rolled back");
     Path script =
         Files.writeString(
-            Path.of("target", "diary-halfway.sql"),
+            Shop.ownFile("diary-halfway.sql"),
             diary.script() + "CREATE INDEX extra ON ledger (memo);");
     for (TestDatabase shard : List.of(diary.db01, diary.db02)) {
       diary.tables(shard, "ledger").forEach(name -> shard.execute("DROP TABLE " + name));

@@ -82,7 +82,7 @@ public final class Contender {
       return "proven";
     } catch (RuntimeException e) {
       for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-        if (cause.getClass().getSimpleName().equals("RoutingException")) {
+        if (cause.getClass().getName().equals("io.dbrouter.internal.error.Refusal")) {
           return REFUSED;
         }
       }
