@@ -1,6 +1,8 @@
 package io.dbrouter.internal.connection;
 
-import java.lang.reflect.Constructor;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -15,15 +17,21 @@ public final class Proxies {
   private static final Object[] NO_ARGUMENTS = {};
 
   /** Proxy.newProxyInstance would look the class up again for every statement. */
-  private static final Map<Class<?>, Constructor<?>> CONSTRUCTORS = new ConcurrentHashMap<>();
+  private static final Map<Class<?>, MethodHandle> CONSTRUCTORS = new ConcurrentHashMap<>();
 
   private Proxies() {}
 
-  private static Constructor<?> constructor(Class<?> type) {
-    return Proxy.newProxyInstance(
-            Proxies.class.getClassLoader(), new Class<?>[] {type}, (proxy, method, args) -> null)
-        .getClass()
-        .getConstructors()[0];
+  private static MethodHandle constructor(Class<?> type) {
+    Object sample =
+        Proxy.newProxyInstance(
+            Proxies.class.getClassLoader(), new Class<?>[] {type}, (proxy, method, args) -> null);
+    try {
+      return MethodHandles.publicLookup()
+          .unreflectConstructor(sample.getClass().getConstructors()[0])
+          .asType(MethodType.methodType(Object.class, InvocationHandler.class));
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** Answers every call but those that Object declares. */
@@ -46,10 +54,15 @@ public final class Proxies {
   }
 
   public static <T> T of(Class<T> type, Handler handler) {
+    MethodHandle constructor = CONSTRUCTORS.get(type);
+    if (constructor == null) { // unlike computeIfAbsent, get never locks
+      constructor = CONSTRUCTORS.computeIfAbsent(type, Proxies::constructor);
+    }
     try {
-      return type.cast(
-          CONSTRUCTORS.computeIfAbsent(type, Proxies::constructor).newInstance(handler));
-    } catch (ReflectiveOperationException e) {
+      return type.cast((Object) constructor.invokeExact((InvocationHandler) handler));
+    } catch (RuntimeException | Error e) {
+      throw e;
+    } catch (Throwable e) {
       throw new IllegalStateException(e);
     }
   }

@@ -36,6 +36,13 @@ final class MySqlSorting implements SortRules {
   }
 
   @Override
+  public boolean reads(ValueKind kind, int offset) {
+    return kind == ValueKind.TEXT || kind == ValueKind.ENUM
+        ? offset <= 3
+        : offset == numberOffset(kind);
+  }
+
+  @Override
   public boolean reproduces(String collation) {
     return pads(collation) || UNPADDED.matcher(collation).matches();
   }

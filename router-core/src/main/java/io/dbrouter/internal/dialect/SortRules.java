@@ -20,6 +20,11 @@ public sealed interface SortRules permits MySqlSorting, PostgresSorting, H2Sorti
     return 0;
   }
 
+  /** Whether such a value is compared with the help of the column that many after it. */
+  default boolean reads(ValueKind kind, int offset) {
+    return true;
+  }
+
   /** The collation of a text. {@code byDefault} is the database's. */
   default String collation(ResultSet row, int column, String byDefault) throws SQLException {
     return String.valueOf(row.getString(column + 1));

@@ -3,6 +3,7 @@ package io.dbrouter.internal.exec;
 import io.dbrouter.internal.connection.Failures;
 import io.dbrouter.internal.dialect.Dialect;
 import io.dbrouter.internal.dialect.Trait;
+import io.dbrouter.internal.dialect.ValueKind;
 import io.dbrouter.internal.error.Refusal;
 import io.dbrouter.internal.plan.Merge;
 import io.dbrouter.internal.plan.Plan;
@@ -88,7 +89,7 @@ final class MergedQuery {
     if (call.runner().isMariaDb() && plan.parts().get(0).sql().text().contains("ANY_VALUE(")) {
       throw new Inexact("MariaDB lacks ANY_VALUE, which the router needs to compare groups");
     }
-    List<List<Plan.Part>> chunks = chunks(ordering.dialect());
+    List<List<Plan.Part>> chunks = chunks(plan.parts(), ordering.dialect());
     ResultSet model = null;
     String byName = null;
     // A union loses types such as MySQL's ENUM, and matches the columns of a * only by position.
@@ -97,12 +98,14 @@ final class MergedQuery {
       List<Plan.Part> first = plan.parts().subList(0, 1);
       model = new ShardQuery(execution, first, () -> plan.sample(), 0, false).run(false);
       byName = merge.hasStar() ? namesIfDistinct(model.getMetaData(), ordering.dialect()) : null;
+      List<Plan.Part> trimmed = trimmed(Columns.of(model, merge, ordering));
+      chunks = chunks(trimmed, ordering.dialect());
       boolean unfit =
           (merge.hasStar() && byName == null)
               || losesPadding(model.getMetaData(), ordering.dialect());
       if (unfit
           && !(streams && sorted && ordering.dialect().has(Trait.ONE_STREAM_PER_CONNECTION))) {
-        chunks = plan.parts().stream().map(List::of).toList();
+        chunks = trimmed.stream().map(List::of).toList();
       } else if (bounded && losesPadding(model.getMetaData(), ordering.dialect())) {
         throw new Inexact("its tables cannot be streamed one by one", true);
       }
@@ -141,13 +144,22 @@ final class MergedQuery {
     return MergedResult.of(Rows.page(rows, plan.offset(), limit), first, columns, execution::close);
   }
 
-  private List<List<Plan.Part>> chunks(Dialect dialect) {
+  /** Once the types are known. On MySQL, that halves the server's time for a page. */
+  private List<Plan.Part> trimmed(Columns columns) throws SQLException {
+    List<ValueKind> kinds = new ArrayList<>();
+    for (int i = 1; i <= merge.hiddenColumns(); i++) {
+      kinds.add(ValueKind.of(columns.all(), columns.visible() + i, columns.ordering().dialect()));
+    }
+    return plan.trimmer().parts(kinds::get);
+  }
+
+  private List<List<Plan.Part>> chunks(List<Plan.Part> parts, Dialect dialect) {
     if (plan.writes()) {
-      return plan.parts().stream().map(List::of).toList();
+      return parts.stream().map(List::of).toList();
     }
     // MySQL streams only one result on a connection, and a sorted merge reads all at once.
     boolean onePerDatabase = streams && sorted && dialect.has(Trait.ONE_STREAM_PER_CONNECTION);
-    return Unions.byDatabase(plan.parts()).stream()
+    return Unions.byDatabase(parts).stream()
         .flatMap(
             local -> onePerDatabase ? Stream.of(local) : Unions.chunks(local, dialect).stream())
         .toList();

@@ -133,6 +133,9 @@ final class OneStatement implements Outcome {
       throws SQLException {
     if (args.length == 0) {
       parameters.setOn((PreparedStatement) statement, sql);
+      if (method.getName().equals("execute")) {
+        return ((PreparedStatement) statement).execute();
+      }
     } else {
       args[0] = sql.text();
     }
@@ -149,7 +152,13 @@ final class OneStatement implements Outcome {
 
   @Override
   public @Nullable Object handle(Method method, Object[] args) throws SQLException {
-    return relabeled(Proxies.forward(statement, method, args));
+    // MyBatis makes these calls for every statement, so they are spared the reflection.
+    return switch (args.length == 0 ? method.getName() : "") {
+      case "getResultSet" -> relabeled(statement.getResultSet());
+      case "getUpdateCount" -> statement.getUpdateCount();
+      case "getMoreResults" -> statement.getMoreResults();
+      default -> relabeled(Proxies.forward(statement, method, args));
+    };
   }
 
   private @Nullable Object relabeled(@Nullable Object result) throws SQLException {

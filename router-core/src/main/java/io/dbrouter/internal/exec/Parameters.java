@@ -203,6 +203,10 @@ public final class Parameters implements IntFunction<@Nullable Object>, Setters 
       @Nullable Integer moved,
       boolean once)
       throws SQLException {
+    if (given[0] instanceof Integer position
+        && setDirectly(statement, setter.getName(), moved == null ? position : moved, given[1])) {
+      return;
+    }
     Object value =
         given[1] instanceof Source source
             ? source.on(statement)
@@ -214,5 +218,19 @@ public final class Parameters implements IntFunction<@Nullable Object>, Setters 
       args[1] = value;
     }
     Proxies.forward(statement, setter, args);
+  }
+
+  /** Spares the most common setters the reflection. Returns false for any other. */
+  private static boolean setDirectly(
+      PreparedStatement statement, String setter, int position, Object value) throws SQLException {
+    switch (setter) {
+      case "setLong" -> statement.setLong(position, (Long) value);
+      case "setInt" -> statement.setInt(position, (Integer) value);
+      case "setString" -> statement.setString(position, (String) value);
+      default -> {
+        return false;
+      }
+    }
+    return true;
   }
 }

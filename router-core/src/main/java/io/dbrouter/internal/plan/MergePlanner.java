@@ -28,8 +28,16 @@ final class MergePlanner {
   private final Map<Span, Merge.Term> aggregates = new HashMap<>();
   private boolean exact = true;
 
-  /** A column after the user's: a piece of the user's text, with some around it. */
-  record Hidden(String before, Span value, String after) {}
+  /**
+   * A column after the user's: a piece of the user's text, with some around it.
+   *
+   * @param describes the hidden column whose value this one helps to compare, or -1
+   */
+  record Hidden(String before, @Nullable Span value, String after, int describes) {
+    Hidden(String before, @Nullable Span value, String after) {
+      this(before, value, after, -1);
+    }
+  }
 
   MergePlanner(Tokens tokens, Query query, Select select) {
     this.tokens = tokens;
@@ -158,7 +166,10 @@ final class MergePlanner {
     for (List<String> around : tokens.dialect().sorting().describers()) {
       hidden.add(
           new Hidden(
-              around.get(0) + (wraps ? "ANY_VALUE(" : "("), value.span(), ")" + around.get(1)));
+              around.get(0) + (wraps ? "ANY_VALUE(" : "("),
+              value.span(),
+              ")" + around.get(1),
+              term.hidden()));
     }
     return term;
   }

@@ -1,9 +1,11 @@
 package io.dbrouter.internal.plan;
 
+import io.dbrouter.internal.dialect.ValueKind;
 import io.dbrouter.internal.sql.Fragment;
 import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -53,8 +55,15 @@ public sealed interface Plan {
       long limit,
       boolean writes,
       @Nullable UnaryOperator<String> labels,
-      @Nullable Finish otherwise)
+      @Nullable Finish otherwise,
+      Trimmer trimmer)
       implements Plan {}
+
+  /** Plans a query's parts again, without the work for the types that its values do not have. */
+  interface Trimmer {
+    /** {@code kinds} gives the kind of value in a hidden column. */
+    List<Part> parts(IntFunction<ValueKind> kinds);
+  }
 
   /** A query that a database finishes. Its stages depend on what columns the tables have. */
   record Finish(String callerName, Stager planner) implements Plan {}

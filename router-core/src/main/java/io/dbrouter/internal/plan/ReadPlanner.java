@@ -1,5 +1,7 @@
 package io.dbrouter.internal.plan;
 
+import io.dbrouter.internal.dialect.SortRules;
+import io.dbrouter.internal.dialect.ValueKind;
 import io.dbrouter.internal.sql.Fragment;
 import io.dbrouter.internal.sql.Query;
 import io.dbrouter.internal.sql.Select;
@@ -8,6 +10,7 @@ import io.dbrouter.internal.sql.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,27 +116,44 @@ final class ReadPlanner {
   }
 
   private record Shards(
-      Select select, ShardText text, Merge merge, List<MergePlanner.Hidden> hidden) {}
+      Select select, ShardText text, Merge merge, List<MergePlanner.Hidden> hidden) {
+    /** A column that is not needed becomes a constant, so that the others keep their positions. */
+    Shards trimmed(IntFunction<ValueKind> kinds, SortRules rules) {
+      List<MergePlanner.Hidden> columns = new ArrayList<>(hidden);
+      for (int i = 0; i < columns.size(); i++) {
+        int value = columns.get(i).describes();
+        if (value >= 0 && !rules.reads(kinds.apply(value), i - value)) {
+          columns.set(i, new MergePlanner.Hidden("0", null, ""));
+        }
+      }
+      return new Shards(select, text, merge, columns);
+    }
+  }
 
   private Plan.Read read(Shards shards, List<Place> places, boolean locks, long limit)
       throws SQLException {
-    List<Plan.Part> parts = new ArrayList<>();
     for (Place place : places) {
       for (TableUse table : analysis.sharded()) {
         locator.guard().checkPrefix(table, place.slot());
       }
-      parts.add(shards.text().part(place, text(shards, place, locks, page.end()), List.of()));
     }
     boolean writes = locks || request.caller().writes();
     return new Plan.Read(
-        parts,
+        parts(shards, places, locks),
         text(shards, places.get(0), false, 0).build(),
         shards.merge(),
         page.offset(),
         limit,
         writes,
         Labels.of(analysis, use -> shards.text().suffix(use, places.get(0))),
-        writes ? null : finished());
+        writes ? null : finished(),
+        kinds -> parts(shards.trimmed(kinds, tokens.dialect().sorting()), places, locks));
+  }
+
+  private List<Plan.Part> parts(Shards shards, List<Place> places, boolean locks) {
+    return places.stream()
+        .map(place -> shards.text().part(place, text(shards, place, locks, page.end()), List.of()))
+        .toList();
   }
 
   private Fragment.Builder text(Shards shards, Place place, boolean locks, long rows) {
@@ -143,8 +163,11 @@ final class ReadPlanner {
     text.copy(new Span(query.span().from(), select.list().to()), place, sql);
     for (int i = 0; i < shards.hidden().size(); i++) {
       MergePlanner.Hidden column = shards.hidden().get(i);
-      text.copy(column.value(), place, sql.add(", " + column.before()));
-      sql.add(column.after() + " AS " + Merge.hiddenName(i));
+      sql.add(", ").add(column.before());
+      if (column.value() != null) {
+        text.copy(column.value(), place, sql);
+      }
+      sql.add(column.after()).add(" AS ").add(Merge.hiddenName(i));
     }
     text.copy(new Span(select.list().to(), select.span().to()), place, sql.add(" "));
     // Groups can be sorted and cut only once they are complete.

@@ -4,10 +4,12 @@ import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.scope.Route;
 import org.apache.ibatis.executor.BaseExecutor;
 import org.apache.ibatis.executor.Executor;
+import org.apache.ibatis.executor.resultset.DefaultResultSetHandler;
 import org.apache.ibatis.executor.statement.RoutingStatementHandler;
 import org.apache.ibatis.executor.statement.StatementHandler;
 import org.apache.ibatis.plugin.Interceptor;
 import org.apache.ibatis.plugin.Invocation;
+import org.apache.ibatis.scripting.defaults.DefaultParameterHandler;
 import org.apache.ibatis.session.Configuration;
 
 /**
@@ -36,6 +38,9 @@ public final class RouterPlugin implements Interceptor {
   public Object plugin(Object target) {
     if (target instanceof RoutingStatementHandler handler) {
       return handler(Internals.base(handler));
+    } else if (target instanceof DefaultParameterHandler
+        || target instanceof DefaultResultSetHandler) {
+      return target; // a test for a class is much faster than one for an interface that fails
     } else if (target instanceof Executor executor
         && Internals.base(executor) instanceof BaseExecutor base) {
       return RoutedExecutor.wrap(executor, base, mappers);

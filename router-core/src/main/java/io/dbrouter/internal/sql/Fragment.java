@@ -40,7 +40,11 @@ public final class Fragment {
 
   /** The length of its text. */
   public int length() {
-    return pieces.stream().mapToInt(CharSequence::length).sum();
+    int length = 0;
+    for (CharSequence piece : pieces) {
+      length += piece.length();
+    }
+    return length;
   }
 
   /** For each question mark, the caller's position of its value; null for all, in their order. */
@@ -60,7 +64,11 @@ public final class Fragment {
 
   /** Not for a {@linkplain #whole whole} text. */
   public int parameterCount() {
-    return requireNonNull(parameters).stream().mapToInt(Run::count).sum();
+    int count = 0;
+    for (Run run : requireNonNull(parameters)) {
+      count += run.count();
+    }
+    return count;
   }
 
   /** Collects the pieces. */

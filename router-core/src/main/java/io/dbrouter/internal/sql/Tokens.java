@@ -231,7 +231,7 @@ public final class Tokens {
 
   /** Where to cut so that a comment that MySQL runs keeps its opening. */
   public int startWithCodeComment(int i) {
-    return codeComments.getOrDefault(i, start(i));
+    return codeComments.isEmpty() ? start(i) : codeComments.getOrDefault(i, start(i));
   }
 
   public int end(int i) {

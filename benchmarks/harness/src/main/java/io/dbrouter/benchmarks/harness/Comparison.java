@@ -18,7 +18,7 @@ public final class Comparison {
   public static void main(String[] args) throws IOException {
     switch (args[0]) {
       case "h2" ->
-          small("H2", false, OWN, 12, "select", "selectUnannotated", "insert", "transaction");
+          small("H2", false, OWN, 10, "select", "selectUnannotated", "insert", "transaction");
       case "peers" ->
           small("H2", false, PEERS, 3, "select", "insert", "transaction", "dynamicSql", "page");
       case "mysql" -> small("MySQL", true, PEERS, 3, "select", "insert");

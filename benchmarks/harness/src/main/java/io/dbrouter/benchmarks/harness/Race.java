@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Lets contenders take turns at some cases. Each set of fresh JVMs gives one sample, since the
@@ -13,9 +13,8 @@ import java.util.stream.IntStream;
  * @param cases names of {@link Calls}' methods, each perhaps with a number of threads after a space
  */
 record Race(String title, List<Setup> setups, List<String> cases, int generations) {
-  private static final int ROUNDS = 7;
-  private static final int TURN_MILLIS = 100;
-  private static final int WARM_UP_MILLIS = Integer.getInteger("warmUp", 10_000);
+  private static final int ROUNDS = 15;
+  private static final int WARM_UP_MILLIS = Integer.getInteger("warmUp", 16_000);
 
   void run(List<String> columns) throws IOException {
     List<List<List<Jvm.Cost>>> samples = new ArrayList<>();
@@ -41,36 +40,34 @@ record Race(String title, List<Setup> setups, List<String> cases, int generation
         .toList();
   }
 
-  /** Each contender's median cost, for each case. */
+  /**
+   * Each contender's fastest turn at each case. Other work on the machine can only slow a turn
+   * down, so the fastest repeats much better than the mean.
+   */
   private List<List<Jvm.Cost>> generation() throws IOException {
     List<Jvm> jvms = new ArrayList<>();
     for (Setup setup : setups) {
       jvms.add(warm(new Jvm(setup)));
     }
-    List<List<Jvm.Cost>> medians = new ArrayList<>();
-    for (String each : cases) {
-      List<List<Jvm.Cost>> rounds = new ArrayList<>();
-      for (int round = 0; round < ROUNDS; round++) {
-        Jvm.Cost[] costs = new Jvm.Cost[jvms.size()];
-        for (int i = 0; i < costs.length; i++) {
-          int turn = (round + i) % costs.length;
-          costs[turn] = measure(jvms.get(turn), each, TURN_MILLIS);
+    Jvm.Cost[][] fastest = new Jvm.Cost[cases.size()][jvms.size()];
+    for (int round = 0; round < ROUNDS; round++) {
+      for (int each = 0; each < cases.size(); each++) {
+        for (int i = 0; i < jvms.size(); i++) {
+          Jvm.Cost cost = measure(jvms.get(i), cases.get(each), turnMillis());
+          if (round == 0 || cost.nanos() < fastest[each][i].nanos()) {
+            fastest[each][i] = cost;
+          }
         }
-        rounds.add(List.of(costs));
       }
-      medians.add(
-          IntStream.range(0, jvms.size())
-              .mapToObj(
-                  i ->
-                      new Jvm.Cost(
-                          Table.median(rounds, costs -> costs.get(i).nanos()),
-                          Table.median(rounds, costs -> costs.get(i).bytes())))
-              .toList());
     }
     for (Jvm jvm : jvms) {
       jvm.close();
     }
-    return medians;
+    return Stream.of(fastest).map(costs -> List.of(costs)).toList();
+  }
+
+  private int turnMillis() {
+    return setups.get(0).onMysql() ? 300 : 60;
   }
 
   private Jvm warm(Jvm jvm) throws IOException {
