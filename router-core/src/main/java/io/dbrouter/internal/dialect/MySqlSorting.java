@@ -37,7 +37,7 @@ final class MySqlSorting implements SortRules {
 
   @Override
   public boolean reads(ValueKind kind, int offset) {
-    return kind == ValueKind.TEXT || kind == ValueKind.ENUM
+    return (kind == ValueKind.TEXT || kind == ValueKind.ENUM)
         ? offset <= 3
         : offset == numberOffset(kind);
   }
