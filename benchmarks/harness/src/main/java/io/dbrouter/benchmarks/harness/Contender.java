@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -52,6 +53,8 @@ public final class Contender {
         switch (words[0]) {
           case "fill" -> Proof.fill(store, setup.ordersOfUser());
           case "prove" -> answer = prove(words[1], shards);
+          case "compiled" ->
+              answer = "" + ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
           case "close" -> context.close();
           case "restart" -> answer = "" + Restart.seconds(application, settings);
           default ->

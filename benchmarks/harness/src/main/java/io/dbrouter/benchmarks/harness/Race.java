@@ -14,7 +14,8 @@ import java.util.stream.Stream;
  */
 record Race(String title, List<Setup> setups, List<String> cases, int generations) {
   private static final int ROUNDS = 15;
-  private static final int WARM_UP_MILLIS = Integer.getInteger("warmUp", 16_000);
+  private static final int PASS_MILLIS = 2_000;
+  private static final int MOST_PASSES = 15;
 
   void run(List<String> columns) throws IOException {
     List<List<List<Jvm.Cost>>> samples = new ArrayList<>();
@@ -75,10 +76,17 @@ record Race(String title, List<Setup> setups, List<String> cases, int generation
     for (String each : cases) {
       jvm.prove(each.split(" ", -1)[0]);
     }
-    // In several passes, since one case's code paths undo some of what was compiled for another.
-    for (int pass = 0; pass < 4; pass++) {
+    // Until the JIT compiler is nearly idle, which takes longer for more code and on a busy
+    // machine.
+    long compiled = 0;
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
       for (String each : cases) {
-        measure(jvm, each, WARM_UP_MILLIS / 4 / cases.size());
+        measure(jvm, each, PASS_MILLIS / cases.size());
+      }
+      long before = compiled;
+      compiled = Long.parseLong(jvm.ask("compiled"));
+      if (compiled - before < PASS_MILLIS / 10) {
+        break;
       }
     }
     return jvm;
