@@ -1,19 +1,16 @@
 package io.dbrouter.behaviour;
 
+import io.dbrouter.testing.TestDriver;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.DriverManager;
-import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.logging.Logger;
 
 /** The real driver, but a connection that has inserted is closed just as it is to commit. */
-public final class FailingCommits implements Driver {
+public final class FailingCommits extends TestDriver {
   @Override
   public Connection connect(String url, Properties settings) throws SQLException {
     Connection real = DriverManager.getConnection(url, settings);
@@ -39,30 +36,5 @@ public final class FailingCommits implements Driver {
   @Override
   public boolean acceptsURL(String url) {
     return true;
-  }
-
-  @Override
-  public DriverPropertyInfo[] getPropertyInfo(String url, Properties settings) {
-    return new DriverPropertyInfo[0];
-  }
-
-  @Override
-  public int getMajorVersion() {
-    return 1;
-  }
-
-  @Override
-  public int getMinorVersion() {
-    return 0;
-  }
-
-  @Override
-  public boolean jdbcCompliant() {
-    return false;
-  }
-
-  @Override
-  public Logger getParentLogger() throws SQLFeatureNotSupportedException {
-    throw new SQLFeatureNotSupportedException();
   }
 }

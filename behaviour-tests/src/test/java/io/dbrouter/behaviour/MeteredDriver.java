@@ -1,11 +1,10 @@
 package io.dbrouter.behaviour;
 
+import io.dbrouter.testing.TestDriver;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.DriverManager;
-import java.sql.DriverPropertyInfo;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -19,7 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 
 /** Stands between the pools and the real driver, and notes what passes. */
-public final class MeteredDriver implements Driver {
+public final class MeteredDriver extends TestDriver {
   private static final Pattern TEMPORARY = Pattern.compile("(?i)db_router_tmp\\w*");
 
   private record Temporary(Connection connection, String name) {}
@@ -114,30 +113,5 @@ public final class MeteredDriver implements Driver {
   @Override
   public boolean acceptsURL(String url) {
     return true;
-  }
-
-  @Override
-  public DriverPropertyInfo[] getPropertyInfo(String url, Properties info) {
-    return new DriverPropertyInfo[0];
-  }
-
-  @Override
-  public int getMajorVersion() {
-    return 1;
-  }
-
-  @Override
-  public int getMinorVersion() {
-    return 0;
-  }
-
-  @Override
-  public boolean jdbcCompliant() {
-    return false;
-  }
-
-  @Override
-  public java.util.logging.Logger getParentLogger() {
-    return java.util.logging.Logger.getGlobal();
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dbrouter.cli.Run;
 import io.dbrouter.cli.reshard.Cluster.Yml;
 import io.dbrouter.testing.Server;
+import io.dbrouter.testing.TestDriver;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -13,11 +14,9 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.Driver;
 import java.sql.DriverManager;
-import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Properties;
-import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -96,7 +95,7 @@ class MariaDbTest extends ClusterTest {
   }
 
   /** Public, since a pool makes one from its name. */
-  public static final class Disguise implements Driver {
+  public static final class Disguise extends TestDriver {
     @Override
     public boolean acceptsURL(String url) {
       return url.startsWith(PREFIX);
@@ -140,31 +139,6 @@ class MariaDbTest extends ClusterTest {
               throw e.getCause();
             }
           });
-    }
-
-    @Override
-    public DriverPropertyInfo[] getPropertyInfo(String url, Properties properties) {
-      return new DriverPropertyInfo[0];
-    }
-
-    @Override
-    public int getMajorVersion() {
-      return 1;
-    }
-
-    @Override
-    public int getMinorVersion() {
-      return 0;
-    }
-
-    @Override
-    public boolean jdbcCompliant() {
-      return false;
-    }
-
-    @Override
-    public Logger getParentLogger() {
-      return Logger.getGlobal();
     }
   }
 }

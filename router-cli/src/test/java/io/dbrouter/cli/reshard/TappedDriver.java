@@ -1,13 +1,11 @@
 package io.dbrouter.cli.reshard;
 
 import io.dbrouter.internal.connection.Proxies;
+import io.dbrouter.testing.TestDriver;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.DriverManager;
-import java.sql.DriverPropertyInfo;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.Properties;
 import java.util.function.UnaryOperator;
@@ -17,7 +15,7 @@ import java.util.regex.Pattern;
  * The real driver under the prefix jdbc:tapped:, with a hook before and after each step that
  * changes a database.
  */
-public final class TappedDriver implements Driver {
+public final class TappedDriver extends TestDriver {
   private static final String PREFIX = "jdbc:tapped:";
   private static final Pattern CHANGES =
       Pattern.compile(
@@ -99,30 +97,5 @@ public final class TappedDriver implements Driver {
   @Override
   public boolean acceptsURL(String url) {
     return url.startsWith(PREFIX);
-  }
-
-  @Override
-  public DriverPropertyInfo[] getPropertyInfo(String url, Properties properties) {
-    return new DriverPropertyInfo[0];
-  }
-
-  @Override
-  public int getMajorVersion() {
-    return 1;
-  }
-
-  @Override
-  public int getMinorVersion() {
-    return 0;
-  }
-
-  @Override
-  public boolean jdbcCompliant() {
-    return false;
-  }
-
-  @Override
-  public java.util.logging.Logger getParentLogger() throws SQLFeatureNotSupportedException {
-    throw new SQLFeatureNotSupportedException();
   }
 }

@@ -1,6 +1,5 @@
 package io.dbrouter.internal.config;
 
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
