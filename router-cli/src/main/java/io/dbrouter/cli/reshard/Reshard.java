@@ -70,7 +70,7 @@ public final class Reshard {
     private void printWhetherLive(LivePlan live, MovePlan plan) {
       if (!choices.renumber.isEmpty()) {
         live.obstacles.add(
-            "A live move cannot use --renumber, because the running application may be using the ids.");
+            "A live move cannot give rows new ids, because the running application may be using the old ones.");
       }
       if (live.obstacles.isEmpty() && plan.obstacles.isEmpty()) {
         live.checkTables(plan);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dbrouter.cli.Run;
+import io.dbrouter.testing.TestDriver;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -24,7 +25,9 @@ final class Release extends URLClassLoader {
   private Release() throws IOException {
     super(
         new URL[] {
-          JAR.toUri().toURL(), Release.class.getProtectionDomain().getCodeSource().getLocation()
+          JAR.toUri().toURL(),
+          Release.class.getProtectionDomain().getCodeSource().getLocation(),
+          TestDriver.class.getProtectionDomain().getCodeSource().getLocation()
         },
         Release.class.getClassLoader());
   }

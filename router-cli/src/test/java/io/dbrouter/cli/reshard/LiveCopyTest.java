@@ -80,7 +80,7 @@ class LiveCopyTest {
             "must list orders alike");
         reasons.put(from, "put every row in the same place");
         Cluster.reshard("plan --renumber orders", from, to)
-            .expect(0, "Not live: A live move cannot use --renumber");
+            .expect(0, "Not live: A live move cannot give rows new ids");
         cluster.insert(
             from.home("orders", 1).endsWith("0") ? "1.orders_001" : "1.orders_000",
             "VALUES (1, 1, 1)");
