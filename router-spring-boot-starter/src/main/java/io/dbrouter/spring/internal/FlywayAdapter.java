@@ -1,10 +1,12 @@
 package io.dbrouter.spring.internal;
 
 import io.dbrouter.RoutingException;
+import io.dbrouter.internal.connection.Proxies;
 import io.dbrouter.internal.engine.Engine;
 import io.dbrouter.internal.error.Misconfiguration;
 import io.dbrouter.internal.migration.MigratingConnection;
 import io.dbrouter.internal.migration.Migrations;
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -23,7 +25,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Gives Flyway a connection that reaches all shards, and tells that connection of each migration.
  */
-final class FlywayAdapter implements Callback {
+final class FlywayAdapter implements Proxies.Handler {
   private static final Set<Event> EVENTS =
       Set.of(
           Event.BEFORE_VALIDATE,
@@ -65,9 +67,10 @@ final class FlywayAdapter implements Callback {
     DataSource all = engine.migrations().reachingAll();
     FlywayHistory history = new FlywayHistory(own, engine.databases().dialect());
     history.prepare(engine.migrations(), all);
+    // A class that implements Callback would link with only one of Flyway 11 and 12.
+    Callback callback = Proxies.of(Callback.class, new FlywayAdapter(engine, history));
     Callback[] callbacks =
-        Stream.concat(Stream.of(own.getCallbacks()), Stream.of(new FlywayAdapter(engine, history)))
-            .toArray(Callback[]::new);
+        Stream.concat(Stream.of(own.getCallbacks()), Stream.of(callback)).toArray(Callback[]::new);
     return copy(own).dataSource(all).callbacks(callbacks).load();
   }
 
@@ -76,17 +79,24 @@ final class FlywayAdapter implements Callback {
   }
 
   @Override
-  public boolean supports(Event event, @Nullable Context context) {
-    return EVENTS.contains(event);
+  public @Nullable Object handle(Method method, Object[] args) {
+    return switch (method.getName()) {
+      case "supports" -> args[0] instanceof Event event && EVENTS.contains(event);
+      case "canHandleInTransaction" -> false;
+      // Flyway calls callbacks in the order of their names, and this one comes first.
+      case "getCallbackName" -> " db-router";
+      case "handle" -> {
+        handle((Event) args[0], (Context) args[1]);
+        yield null;
+      }
+      default ->
+          throw new Misconfiguration(
+              "The router does not know this Flyway's Callback." + method.getName() + ".",
+              "Use Flyway 11 or 12.");
+    };
   }
 
-  @Override
-  public boolean canHandleInTransaction(Event event, Context context) {
-    return false;
-  }
-
-  @Override
-  public void handle(Event event, Context context) {
+  private void handle(Event event, Context context) {
     try {
       handle(event, context, context.getConnection().unwrap(MigratingConnection.class));
     } catch (SQLException e) {
@@ -128,11 +138,5 @@ final class FlywayAdapter implements Callback {
       LoggerFactory.getLogger(FlywayAdapter.class)
           .warn("The failed migration was not rolled back everywhere: {}", e.getMessage());
     }
-  }
-
-  /** Flyway calls callbacks in the order of their names, and this one comes first. */
-  @Override
-  public String getCallbackName() {
-    return " db-router";
   }
 }
